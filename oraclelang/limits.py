@@ -1,0 +1,73 @@
+"""Every limit on a run: its name, its default and its reason."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from oraclelang.errors import LimitError
+
+
+def _limit(default: int, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Limits:
+    source: int = _limit(10_000_000, "characters in one file")
+    nesting: int = _limit(200, "brackets open at once")
+    depth: int = _limit(1_500_000, "calls in progress at once")
+    digits: int = _limit(1_000_000, "digits in one number")
+    length: int = _limit(10_000_000, "items in one list, string or matrix")
+    table: int = _limit(1_000_000, "states in one table")
+    memo: int = _limit(5_000_000, "remembered calls and questions")
+    effort: int = _limit(20_000_000, "steps spent on a question that may have no end")
+    time: float = _limit(600, "seconds for one run")
+
+    def __post_init__(self) -> None:
+        for name in MEANINGS:
+            value = getattr(self, name)
+            if not isinstance(value, (int, float) if name == "time" else int) or not value > 0:
+                raise ValueError(f"the limit '{name}' must be a positive number, not {value!r}")
+
+    def reached(self, name: str, hint: str | None = None) -> LimitError:
+        raising = f"raise it with --limit {name}=N, or Limits({name}=N) in Python"
+        return LimitError(
+            f"passed the limit of {getattr(self, name):,} {MEANINGS[name]}",
+            f"{hint}; or {raising}" if hint else raising,
+        )
+
+
+MEANINGS: dict[str, str] = {limit.name: limit.metadata["meaning"] for limit in fields(Limits)}
+
+
+class Watch:
+    """The limits of one run as it goes: its deadline, and whoever wants to hear of its progress."""
+
+    def __init__(self, limits: Limits, progress: Callable[[], None] | None = None) -> None:
+        self.limits = limits
+        self.progress = progress
+        self.deadline = time.monotonic() + limits.time
+
+
+# Arithmetic, lists and solvers are plain functions, so they find the running interpreter's limits here.
+in_force: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+def check_length(length: int) -> None:
+    if (watch := in_force.get()) and length > watch.limits.length:
+        raise watch.limits.reached("length")
+
+
+def check_bits(bits: Any) -> None:
+    if (watch := in_force.get()) and bits * 30103 > watch.limits.digits * 100000:
+        raise watch.limits.reached("digits")
+
+
+def check_time() -> None:
+    if watch := in_force.get():
+        if time.monotonic() > watch.deadline:
+            raise watch.limits.reached("time")
+        if watch.progress:
+            watch.progress()

@@ -1,0 +1,1 @@
+"""Values and the operations on them. Nothing here knows about chance."""

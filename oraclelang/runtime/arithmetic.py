@@ -1,0 +1,274 @@
+"""The arithmetic operators and functions, on every kind of value that has them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpq, mpz
+
+from oraclelang.errors import Fault, plural
+from oraclelang.limits import check_bits, check_length
+from oraclelang.runtime.digits import exact
+from oraclelang.runtime.inexact import Inexact, ends, inexact, order
+from oraclelang.runtime.lists import LISTS, concatenate, pack
+from oraclelang.runtime.matrices import Matrix
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.unknowns import shared
+from oraclelang.runtime.values import (
+    EXACT,
+    NUMBERS,
+    UNKNOWNS,
+    as_integer,
+    describe,
+    integer,
+    known,
+    number,
+)
+
+_SURELY_SMALL_BITS = 64
+
+
+def _mismatch(symbol: str, a: Value, b: Value) -> Fault:
+    hint = None
+    if str in (type(a), type(b)):
+        hint = 'to build text, use an f-string: f"{x} and {y}"'
+    elif symbol == "+" and (type(a) in LISTS or type(b) in LISTS):
+        hint = "to add one item to a list, write xs + [v]"
+    elif symbol == "*" and type(a) is Matrix and type(b) in (Matrix, *LISTS):
+        hint = "the matrix product is written @"
+    return Fault(f"cannot apply {symbol} to {describe(a)} and {describe(b)}", hint)
+
+
+def _sized(result: Any) -> Any:
+    """An exact result, as an int where it is whole."""
+    top, bottom = result.numerator, result.denominator
+    if top.bit_length() > _SURELY_SMALL_BITS or bottom.bit_length() > _SURELY_SMALL_BITS:
+        check_bits(max(top.bit_length(), bottom.bit_length()) - 1)
+    return int(top) if bottom == 1 else result
+
+
+def _entrywise(operation: Callable[[Value, Value], Value], symbol: str, a: Value, b: Value) -> Matrix:
+    if type(a) is not Matrix or type(b) is not Matrix:
+        raise _mismatch(symbol, a, b)
+    if a.shape != b.shape:
+        raise Fault(f"cannot apply {symbol} to matrices of shapes {list(a.shape)} and {list(b.shape)}")
+    return Matrix(tuple(pack(map(operation, x, y)) for x, y in zip(a.rows, b.rows)))
+
+
+def add(a: Value, b: Value) -> Value:
+    kind, other = type(a), type(b)
+    if kind in LISTS and other in LISTS:
+        return concatenate(a, b)
+    if kind in EXACT and other in EXACT:
+        return _sized(a + b)
+    if kind in NUMBERS and other in NUMBERS:
+        return shared("+", a, b) if kind in UNKNOWNS or other in UNKNOWNS else a + b
+    if kind is str and other is str:
+        check_length(len(a) + len(b))
+        return a + b
+    return _entrywise(add, "+", a, b)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    if type(a) in EXACT and type(b) in EXACT:
+        return _sized(a - b)
+    if type(a) in NUMBERS and type(b) in NUMBERS:
+        return add(a, multiply(b, -1))
+    return _entrywise(subtract, "-", a, b)
+
+
+def negate(a: Value) -> Value:
+    return multiply(a if type(a) is Matrix else number(a, "what follows a sign"), -1)
+
+
+def multiply(a: Value, b: Value) -> Value:
+    kind, other = type(a), type(b)
+    if kind in EXACT and other in EXACT:
+        return _sized(mpq(a) * b if kind is int and a.bit_length() > 5000 else a * b)
+    if kind in NUMBERS and other in NUMBERS:
+        return shared("*", a, b) if kind in UNKNOWNS or other in UNKNOWNS else a * b
+    whole, factor = (b, a) if kind in NUMBERS else (a, b)
+    if type(factor) in NUMBERS:
+        if type(whole) is Matrix:
+            return Matrix(tuple(pack([multiply(entry, factor) for entry in row]) for row in whole.rows))
+        if type(whole) in LISTS or type(whole) is str:
+            times = max(integer(factor, "the number of repeats"), 0) if whole else 0
+            check_length(len(whole) * times)
+            return whole * times if type(whole) is str else pack(tuple(whole) * times)
+    raise _mismatch("*", a, b)
+
+
+def divide(a: Value, b: Value) -> Value:
+    if type(b) in EXACT:
+        if not b:
+            raise Fault("division by zero")
+        if type(a) in EXACT:
+            return _sized(mpq(a) / b)
+        if type(a) in NUMBERS:
+            return multiply(a, 1 / mpq(b))
+    if type(a) in NUMBERS and type(b) in NUMBERS:
+        return shared("/", a, b) if type(a) in UNKNOWNS or type(b) in UNKNOWNS else a / b
+    if type(a) is Matrix and type(b) in NUMBERS:
+        return multiply(a, divide(1, b))
+    raise _mismatch("/", a, b)
+
+
+def floor(x: Value) -> int:
+    if type(known(number(x, "the argument of floor"))) is Inexact:
+        value = exact(x.middle)
+        whole = as_integer(x)
+        return int(value // 1) if whole is None else whole
+    return int(x // 1)
+
+
+def floor_divide(a: Value, b: Value) -> Value:
+    if type(a) not in NUMBERS or type(b) not in NUMBERS:
+        raise _mismatch("//", a, b)
+    return floor(divide(a, b))
+
+
+def modulo(a: Value, b: Value) -> Value:
+    if type(a) not in NUMBERS or type(b) not in NUMBERS:
+        raise _mismatch("%", a, b)
+    return subtract(a, multiply(b, floor(divide(a, b))))
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if type(base) not in NUMBERS or type(exponent) not in NUMBERS:
+        raise _mismatch("**", base, exponent)
+    if type(base) in UNKNOWNS or type(exponent) in UNKNOWNS:
+        return shared("**", base, exponent)
+    whole = as_integer(exponent)
+    if whole is None:
+        return _fractional_power(base, exponent)
+    if whole < 0:
+        return power(divide(1, base), -exponent)
+    if type(base) is Inexact:
+        return _by_squaring(base, whole)
+    if base in (0, 1, -1):
+        whole = min(whole, 2 - whole % 2)
+    size = max(abs(base.numerator), base.denominator)
+    check_bits(whole * mpq(gmpy2.log2(mpz(size))))
+    result = _sized(mpq(base) ** whole)
+    return inexact(result) if type(exponent) is Inexact else result
+
+
+def _by_squaring(base: Inexact, exponent: int) -> Inexact:
+    result = inexact(1)
+    for digit in bin(exponent)[2:]:
+        result = result * result * base if digit == "1" else result * result
+    return result
+
+
+def _fractional_power(base: Any, exponent: Any) -> Value:
+    sign = order(base, 0)
+    if sign < 0:
+        raise Fault(f"cannot raise {describe(base)}, which is negative, to a fractional power")
+    if sign == 0:
+        return base if order(exponent, 0) > 0 else divide(1, base)
+    if type(base) in EXACT and type(exponent) is mpq and exponent.denominator < 1 << 20:
+        (top, top_exact), (bottom, bottom_exact) = (
+            gmpy2.iroot(part, exponent.denominator) for part in base.as_integer_ratio()
+        )
+        if top_exact and bottom_exact:
+            return power(mpq(top, bottom), int(exponent.numerator))
+    return exp(log(base) * exponent)
+
+
+def log(x: Value, base: Value = None) -> Value:
+    """The logarithm, natural unless a base is given."""
+    if base is not None:
+        return divide(log(x), log(base))
+    if type(number(x, "the argument of log")) in UNKNOWNS:
+        return shared("log", x)
+    if order(x, 0) <= 0:
+        raise Fault(f"log needs a positive number, not {describe(x)}")
+    return inexact(x).rising("log")
+
+
+def exp(x: Value) -> Value:
+    """e to the power x."""
+    if type(number(x, "the argument of exp")) in UNKNOWNS:
+        return shared("exp", x)
+    return inexact(x).rising("exp")
+
+
+def sqrt(x: Value) -> Value:
+    """The square root."""
+    if type(number(x, "the argument of sqrt")) in UNKNOWNS:
+        return shared("sqrt", x)
+    if order(x, 0) < 0:
+        raise Fault(f"sqrt needs a number that is not negative, not {describe(x)}")
+    return greater(inexact(x), 0).rising("sqrt")
+
+
+def greater(a: Any, b: Any) -> Value:
+    """The larger of two numbers. It does not branch, so it works on bounds and on unknowns."""
+    if type(a) in UNKNOWNS or type(b) in UNKNOWNS:
+        return shared("max", a, b)
+    (a_low, a_high), (b_low, b_high) = ends(a), ends(b)
+    if a_low >= b_high:
+        return a
+    if b_low >= a_high:
+        return b
+    provisional = inexact(a).provisional or inexact(b).provisional
+    return Inexact(max(a_low, b_low), max(a_high, b_high), provisional)
+
+
+def lesser(a: Any, b: Any) -> Value:
+    return negate(greater(negate(a), negate(b)))
+
+
+def matrix(rows: Value) -> Matrix:
+    """A matrix from a list of rows."""
+    if type(rows) is Matrix:
+        return rows
+    if type(rows) not in LISTS or not rows or any(type(row) not in LISTS or not row for row in rows):
+        raise Fault(f"a matrix needs a list of rows, each a list of numbers, not {describe(rows)}")
+    check_length(len(rows) * len(rows[0]))
+    for position, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            lengths = f"row 0 has {plural(len(rows[0]), 'number')} and row {position} has {len(row)}"
+            raise Fault(f"the rows of a matrix must be of one length, but {lengths}")
+        for entry in row:
+            number(entry, "an entry of a matrix")
+    return Matrix(tuple(rows))
+
+
+def _dot(row: list[tuple[int, Value]], column: tuple[Value, ...]) -> Value:
+    total: Value = 0
+    for position, entry in row:
+        if column[position] != 0:
+            total = add(total, multiply(entry, column[position]))
+    return total
+
+
+def matrix_product(a: Value, b: Value) -> Value:
+    if any(type(side) not in (Matrix, *LISTS) for side in (a, b)):
+        raise _mismatch("@", a, b)
+    left = a if type(a) is Matrix else matrix((a,))
+    right = b.transposed() if type(b) is Matrix else matrix((b,))
+    if left.shape[1] != right.shape[1]:
+        sizes = (
+            f"{plural(left.shape[1], 'column')} on the left and {plural(right.shape[1], 'row')} on the right"
+        )
+        raise Fault(f"cannot apply @: there are {sizes}")
+    check_length(len(left.rows) * len(right.rows))
+    columns = [tuple(column) for column in right.rows]
+    sparse = [[(i, entry) for i, entry in enumerate(row) if entry != 0] for row in left.rows]
+    rows = tuple(pack([_dot(row, column) for column in columns]) for row in sparse)
+    if type(a) is Matrix:
+        return Matrix(rows) if type(b) is Matrix else pack([row[0] for row in rows])
+    return rows[0] if type(b) is Matrix else rows[0][0]
+
+
+CONTINUOUS: dict[str, Callable[..., Value]] = {
+    "+": add,
+    "*": multiply,
+    "/": divide,
+    "**": power,
+    "max": greater,
+    "log": log,
+    "exp": exp,
+    "sqrt": sqrt,
+}

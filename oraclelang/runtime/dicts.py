@@ -1,0 +1,120 @@
+"""Immutable dicts that keep their order, and whose updates do not copy."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gmpy2 import mpq
+
+from oraclelang.errors import Paradox, Unsettled
+from oraclelang.runtime.functions import Function
+from oraclelang.runtime.inexact import Inexact, simplest_between
+from oraclelang.runtime.lists import Long
+from oraclelang.runtime.nesting import Compound, Value, inside
+from oraclelang.runtime.unknowns import Unknown
+
+MISSING = object()
+SCALARS = frozenset({int, mpq, str, type(None)})
+_KEY_BLUR = mpq(1, 1 << 150)
+
+
+class Dict(Compound):
+    """`entries` maps the canonical form of each key to the pair (key, value).
+
+    An update takes the entries for the new dict and leaves a note on how to undo it, as lists do.
+    """
+
+    __slots__ = ("_canonical", "_entries", "_undo")
+
+    def __init__(self, entries: dict[Value, tuple[Value, Value]]) -> None:
+        self._entries: dict[Value, tuple[Value, Value]] | None = entries
+        self._undo: Any = None
+        self._canonical: Any = None
+        self._hash = None
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Value, Value]]) -> "Dict":
+        entries: dict[Value, tuple[Value, Value]] = {}
+        for key, value in pairs:
+            form = key if type(key) in SCALARS else canonical(key)
+            entries[form] = (entries[form][0] if form in entries else key, value)
+        return cls(entries)
+
+    @property
+    def entries(self) -> dict[Value, tuple[Value, Value]]:
+        if self._entries is None:
+            notes, newer = [], self
+            while newer._entries is None:
+                newer, *note = newer._undo
+                notes.append(note)
+            entries = newer._entries.copy()
+            for form, pair in reversed(notes):
+                if pair is None:
+                    del entries[form]
+                else:
+                    entries[form] = pair
+            self._entries, self._undo = entries, None
+        return self._entries
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def pairs(self) -> list[tuple[Value, Value]]:
+        return list(self.entries.values())
+
+    def get(self, key: Value, default: Value = MISSING) -> Value:
+        entries = self.entries
+        pair = entries.get(key) or entries.get(canonical(key))
+        return default if pair is None else pair[1]
+
+    def updated(self, key: Value, value: Value) -> "Dict":
+        form, entries = canonical(key), self.entries
+        before = entries.get(form)
+        entries[form] = (before[0] if before else key, value)
+        new = Dict(entries)
+        self._entries, self._undo = None, (new, form, before)
+        return new
+
+    def parts(self) -> tuple[Value, ...]:
+        return tuple([part for pair in self.entries.values() for part in pair])
+
+    def rebuilt(self, parts: tuple[Value, ...]) -> "Dict":
+        return Dict.of(zip(parts[::2], parts[1::2]))
+
+    def digest(self) -> int:
+        return hash(tuple(self.entries.values()))
+
+    def same(self, other: "Dict") -> bool:
+        return self.pairs() == other.pairs()
+
+    def canonical(self) -> Any:
+        if self._canonical is None:
+            self._canonical = frozenset([(form, canonical(pair[1])) for form, pair in self.entries.items()])
+        return self._canonical
+
+
+def canonical(value: Value) -> Value:
+    """A form that is the same for values that the language calls equal."""
+    kind = type(value)
+    if kind in SCALARS or ((kind is tuple or kind is Long) and SCALARS.issuperset(map(type, value))):
+        return value
+    if kind is tuple:
+        return tuple([canonical(item) for item in value])
+    if kind is Dict:
+        return inside(value.canonical)
+    if kind is Inexact:
+        if value.provisional:
+            raise Unsettled
+        blur = mpq(value.size) * _KEY_BLUR
+        return simplest_between(mpq(value.low) - blur, mpq(value.high) + blur)
+    if isinstance(value, Unknown):
+        raise Paradox
+    if isinstance(value, Compound):
+        parts = value.parts()
+        try:
+            forms = inside(canonical, parts)
+        except (Paradox, Unsettled):
+            if kind is not Function:
+                raise
+            return value  # a prior may list machines that captured an unsolved number
+        return value if forms == parts else value.rebuilt(forms)
+    return value

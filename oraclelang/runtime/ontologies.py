@@ -1,0 +1,63 @@
+"""The built-in behind `ontology.translate`: matrices go out to NumPy, and the fitted maps come back."""
+
+import math
+from typing import Any
+
+from gmpy2 import mpq
+
+from oraclelang.errors import Fault
+from oraclelang.limits import check_time
+from oraclelang.runtime.inexact import Inexact, middle
+from oraclelang.runtime.lists import LISTS, List, pack
+from oraclelang.runtime.matrices import Matrix
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.values import known
+
+_ROUNDING = mpq(1, 10**14)
+
+
+def _array(value: Value) -> Any:
+    import numpy
+
+    if type(value) is not Matrix:
+        raise Fault("fitOntologies needs matrices", "use translate, from the module ontology")
+    array = numpy.array([[float(middle(known(entry))) for entry in row] for row in value.rows])
+    if array.min() < 0 or not numpy.allclose(array.sum(axis=0), 1):
+        raise Fault("fitOntologies needs matrices whose columns are distributions")
+    return array
+
+
+def _model(transitions: Value, output: Value) -> Any:
+    import numpy
+
+    from oraclelang.fitting import Model
+
+    sensors = _array(output)
+    moves = [_array(move) for move in transitions] if type(transitions) in LISTS else []
+    if not moves or any(move.shape != (sensors.shape[1],) * 2 for move in moves):
+        raise Fault("fitOntologies needs square transition matrices, with one column for each state")
+    return Model(numpy.array(moves), sensors)
+
+
+def _number(value: float) -> Inexact:
+    return Inexact.around(mpq(value), _ROUNDING)
+
+
+def _matrix(array: Any) -> Matrix:
+    return Matrix(tuple(pack(map(_number, row)) for row in array.tolist()))
+
+
+def fit_ontologies(oldTransitions: Value, oldOutput: Value, newTransitions: Value, newOutput: Value) -> List:
+    """The best maps found between two models, each as [phi, inverse, divergence]. See ontology.translate."""
+    from oraclelang.fitting import fit
+
+    old, new = _model(oldTransitions, oldOutput), _model(newTransitions, newOutput)
+    if len(old.transitions) != len(new.transitions) or len(old.output) != len(new.output):
+        raise Fault("fitOntologies needs two models with the same motor and sensor symbols")
+    fits = fit(old, new, check_time)
+    if not math.isfinite(fits[0].divergence):
+        raise Fault(
+            "every map between these models has infinite divergence",
+            "one model gives a sensor symbol that the other never can: give that symbol some small chance",
+        )
+    return pack([(_matrix(found.phi), _matrix(found.inverse), _number(found.divergence)) for found in fits])

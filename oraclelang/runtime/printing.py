@@ -1,0 +1,119 @@
+"""Values as text."""
+
+import json
+from collections.abc import Iterator
+
+from gmpy2 import mpq
+
+from oraclelang.errors import Fault, Paradox
+from oraclelang.limits import check_length
+from oraclelang.runtime.dicts import Dict
+from oraclelang.runtime.digits import SIGNIFICANT, Spec, general, show_number
+from oraclelang.runtime.functions import UNBOUND, Function, Namespace
+from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.lists import LISTS
+from oraclelang.runtime.matrices import Matrix
+from oraclelang.runtime.nesting import Value, inside
+from oraclelang.runtime.unknowns import Unknown
+
+_BRIEF = 70
+_CAPTURED = 32
+
+
+class _Verbatim(str):
+    """Punctuation, as opposed to a string value that needs quoting."""
+
+
+def _joined(opening: str, groups: list[list[Value]], separator: str, closing: str) -> Iterator[Value]:
+    yield _Verbatim(opening)
+    for position, group in enumerate(groups):
+        if position:
+            yield _Verbatim(separator)
+        yield from group
+    yield _Verbatim(closing)
+
+
+def _inside(value: Value, levels: int) -> Iterator[Value]:
+    if type(value) in LISTS:
+        return _joined("[", [[item] for item in value], ", ", "]")
+    if type(value) is Dict:
+        return _joined("{", [[key, _Verbatim(": "), item] for key, item in value.pairs()], ", ", "}")
+    if type(value) is Matrix:
+        rows = [list(_joined("", [[entry] for entry in row], ", ", "")) for row in value.rows]
+        return _joined("[", rows, "; ", ";]" if len(rows) == 1 else "]")
+    return iter([_Verbatim(_label(value, levels))])
+
+
+def _label(function: Function, levels: int) -> str:
+    """A function's name, with what it captured as far as that is short enough to read."""
+    name, parts = function.code.signature.name, []
+    for label, item in zip(function.code.captures, function.env) if levels else ():
+        if item is not UNBOUND and label.isidentifier() and label != "self":
+            if type(item) is Function:
+                parts.append(f"{label}={_label(item, levels - 1)}")
+            elif len(shown := inside(brief, item, 200)) <= _CAPTURED or type(item) is str:
+                parts.append(f"{label}={shown}")
+    return f"{name}<{', '.join(parts)}>" if parts else name
+
+
+def _pieces(value: Value, tolerant: bool) -> Iterator[str]:
+    pending = [iter([value])]
+    while pending:
+        value = next(pending[-1], UNBOUND)
+        kind = type(value)
+        if value is UNBOUND:
+            pending.pop()
+        elif kind is _Verbatim:
+            yield value
+        elif kind is Inexact and tolerant:
+            yield "~" + general(value.middle, SIGNIFICANT)
+        elif kind is int or kind is mpq or kind is Inexact:
+            yield show_number(value)
+        elif kind is str:
+            yield json.dumps(value, ensure_ascii=False)
+        elif value is None:
+            yield "None"
+        elif kind is Namespace:
+            yield value.name
+        elif isinstance(value, Unknown):
+            if not tolerant:
+                raise Paradox("cannot write out a number that is still being solved")
+            yield "?"
+        else:
+            pending.append(_inside(value, 1 if tolerant else 2))
+
+
+def show(value: Value) -> str:
+    """The text of a value as it appears inside a list."""
+    pieces, length = [], 0
+    for piece in _pieces(value, tolerant=False):
+        pieces.append(piece)
+        length += len(piece)
+        check_length(length)
+    return "".join(pieces)
+
+
+def text(value: Value) -> str:
+    return value if type(value) is str else show(value)
+
+
+def brief(value: Value, room: int = _BRIEF) -> str:
+    """A value for a message: never long, and never a failure."""
+    shown = ""
+    for piece in _pieces(value, tolerant=True):
+        shown += piece
+        if len(shown) > room:
+            return shown[: room - 3] + "..."
+    return shown
+
+
+def formatted(value: Value, spec_text: str) -> str:
+    if not spec_text:
+        return text(value)
+    spec = Spec(spec_text)
+    if type(value) in (int, mpq, Inexact):
+        return spec.number(value)
+    shown = text(value)
+    if spec.kind not in ("", "s") or spec.parts["sign"] or spec.parts["group"]:
+        raise Fault(f"the format '{spec_text}' is for numbers, not for {brief(value)}")
+    return spec.padded(shown[: spec.precision])

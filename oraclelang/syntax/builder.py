@@ -1,0 +1,245 @@
+"""Builds the tree as the parser reduces each rule, so there is no second pass and no recursion."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+from lark import Token, Transformer, v_args
+
+from oraclelang.syntax import literals, tree
+from oraclelang.syntax.layout import Misread
+
+_MEANINGFUL = frozenset(
+    {"NAME", "NUMBER", "STRING", "UPDATE", "POWER", "RELATION", "SCALE", "SIGN", "TRUE", "FALSE", "NONE"}
+)
+_SPACING = frozenset({"NEWLINE", "INDENT", "DEDENT"})
+
+
+def _spanned(build: Callable[..., Any], rule: str, children: list[Any], meta: None) -> Any:
+    """Drop the punctuation, build the node, and give it the span of everything that it was made of."""
+    if rule == "relation":
+        built = tree.Name(" ".join(children))
+    else:
+        built = build(*[c for c in children if type(c) is not Token or c.type in _MEANINGFUL])
+    if children and isinstance(built, tree.Node):
+        last = len(children) - 1
+        while type(children[last]) is Token and children[last].type in _SPACING:
+            last -= 1
+        built.start_pos, built.end_pos = children[0].start_pos, children[last].end_pos
+    return built
+
+
+def _name(token: Token) -> str:
+    return unicodedata.normalize("NFKC", str(token))
+
+
+def _flattened(statements: tuple[tree.Node, ...]) -> tree.Block:
+    return tree.Block(
+        [s for item in statements for s in (item.statements if type(item) is tree.Block else [item])]
+    )
+
+
+def _target(target: tree.Node) -> tree.Node:
+    if isinstance(target, tree.Sequence):
+        for item in target.items:
+            _target(item)
+        return target
+    root = target
+    while isinstance(root, tree.Index):
+        root = root.container
+    if not isinstance(root, tree.Name):
+        hint = (
+            "to compare, write ==" if not isinstance(root, tree.Section) else "rebuild it: xs = xs[:i] + ..."
+        )
+        raise Misread(
+            target.start_pos, "only a name, an item such as xs[i], or a list of those can be assigned", hint
+        )
+    if root.name == "self":
+        raise Misread(target.start_pos, "'self' always names the enclosing def, and cannot be assigned")
+    return target
+
+
+def _function(name: str | None, parameters: list[tree.Node], body: tree.Block) -> tree.Function:
+    names: list[str] = []
+    defaults: list[tree.Node] = []
+    for parameter in parameters:
+        assert isinstance(parameter, tree.Name | tree.Keyword)
+        if parameter.name in names:
+            raise Misread(parameter.start_pos, f"the parameter '{parameter.name}' is named twice")
+        names.append(_target(tree.Name(parameter.name).at(parameter)) and parameter.name)
+        if isinstance(parameter, tree.Keyword):
+            defaults.append(parameter.value)
+        elif defaults:
+            raise Misread(
+                parameter.start_pos, f"'{parameter.name}' needs a default, since one before it has one"
+            )
+    return tree.Function(name, names, defaults, body)
+
+
+@v_args(wrapper=_spanned)
+class Builder(Transformer[Token, tree.Block]):
+    def __init__(self, parse_field: literals.ParseField) -> None:
+        super().__init__(visit_tokens=False)
+        self._parse_field = parse_field
+
+    def program(self, *statements: tree.Node) -> tree.Block:
+        return _flattened(statements)
+
+    line = block = program
+
+    def evaluate(self, value: tree.Node) -> tree.Node:
+        return tree.Evaluate(value)
+
+    def assign(self, *sides: tree.Node) -> tree.Node:
+        return tree.Assign([_target(side) for side in sides[:-1]], sides[-1])
+
+    def update(self, target: tree.Node, operator: Token, value: tree.Node) -> tree.Node:
+        if isinstance(target, tree.Sequence):
+            raise Misread(target.start_pos, f"{operator} changes one name or item, not a list of them")
+        return tree.Update(_target(target), tree.Name(operator[:-1]).at(operator), value)
+
+    def give_back(self, value: tree.Node | None = None) -> tree.Node:
+        return tree.Return(value or self.bound())
+
+    def check(self, test: tree.Node, message: tree.Node | None = None) -> tree.Node:
+        return tree.Assert(test, message)
+
+    def skip(self) -> tree.Node:
+        return tree.Block([])
+
+    def leave(self) -> tree.Node:
+        return tree.Jump("break")
+
+    def again(self) -> tree.Node:
+        return tree.Jump("continue")
+
+    def alias(self, name: Token, alias: Token | None = None) -> tree.Node:
+        return tree.Import(_name(name), None, _name(alias or name))
+
+    def load(self, *imports: tree.Node) -> tree.Node:
+        return tree.Block(list(imports))
+
+    def load_names(self, module: Token, *names: tree.Import) -> tree.Node:
+        return tree.Block([tree.Import(_name(module), name.module, name.alias).at(name) for name in names])
+
+    def function(self, name: Token, parameters: list[tree.Node], body: tree.Block) -> tree.Node:
+        _target(tree.Name(_name(name)).at(name))
+        return _function(_name(name), parameters, body)
+
+    def anonymous(self, parameters: list[tree.Node], value: tree.Node) -> tree.Node:
+        return _function(None, parameters, tree.Block([tree.Return(value).at(value)]).at(value))
+
+    def parameters(self, *parameters: tree.Node) -> list[tree.Node]:
+        return list(parameters)
+
+    def parameter(self, name: Token, default: tree.Node | None = None) -> tree.Node:
+        return tree.Keyword(_name(name), default) if default else tree.Name(_name(name))
+
+    def conditional(self, *parts: Any) -> tree.Node:
+        blocks = [part for part in parts if type(part) is tree.Block]
+        return tree.If([part for part in parts if type(part) is not tree.Block], blocks)
+
+    def while_loop(self, test: tree.Node, body: tree.Block) -> tree.Node:
+        return tree.While(test, body)
+
+    def for_loop(self, target: tree.Node, items: tree.Node, body: tree.Block) -> tree.Node:
+        return tree.For(_target(target), items, body)
+
+    def sequence(self, *items: tree.Node) -> tree.Node:
+        return tree.Sequence(list(items))
+
+    row = pair = sequence
+
+    def choice(self, then: tree.Node, test: tree.Node, otherwise: tree.Node) -> tree.Node:
+        return tree.Choice(then, test, otherwise)
+
+    def any_of(self, *operands: tree.Node) -> tree.Node:
+        return tree.Logic(False, list(operands))
+
+    def all_of(self, *operands: tree.Node) -> tree.Node:
+        return tree.Logic(True, list(operands))
+
+    def opposite(self, operand: tree.Node) -> tree.Node:
+        return tree.Unary("not", operand)
+
+    def with_sign(self, sign: Token, operand: tree.Node) -> tree.Node:
+        return tree.Unary(str(sign), operand)
+
+    def relation(self) -> None:
+        """Its words are its meaning, so `_spanned` builds it."""
+
+    def compare(self, *parts: Any) -> tree.Node:
+        for operator, right in zip(parts[1::2], parts[2::2]):
+            if operator.name.startswith("is") and not (type(right) is tree.Constant and right.value is None):
+                raise Misread(operator.start_pos, "'is' works only with None", "values are compared with ==")
+        return tree.Comparison(list(parts[::2]), list(parts[1::2]))
+
+    def arithmetic(self, *parts: Any) -> tree.Node:
+        return tree.Operations(list(parts[::2]), [tree.Name(str(token)).at(token) for token in parts[1::2]])
+
+    def call(self, callee: tree.Node, *arguments: tree.Node) -> tree.Node:
+        call = tree.Call(callee, [], [])
+        for argument in arguments:
+            if isinstance(argument, tree.Keyword):
+                if any(argument.name == earlier.name for earlier in call.keywords):
+                    raise Misread(argument.start_pos, f"the argument '{argument.name}' is given twice")
+                call.keywords.append(argument)
+            elif call.keywords:
+                raise Misread(argument.start_pos, "an argument without a name cannot follow one with a name")
+            else:
+                call.arguments.append(argument)
+        return call
+
+    def call_on_generator(self, callee: tree.Node, generator: tree.Comprehension) -> tree.Node:
+        generator.lazy = True
+        return tree.Call(callee, [generator], [])
+
+    def keyword(self, name: Token, value: tree.Node) -> tree.Node:
+        return tree.Keyword(_name(name), value)
+
+    def index(self, container: tree.Node, index: tree.Node) -> tree.Node:
+        return tree.Index(container, index)
+
+    def section(self, container: tree.Node, *bounds: tree.Node) -> tree.Node:
+        return tree.Section(container, [*bounds, self.bound()][:3])
+
+    def bound(self, value: tree.Node | None = None) -> tree.Node:
+        return value or tree.Constant(None).at(Token("NONE", "", start_pos=0, end_pos=0))
+
+    def attribute(self, owner: tree.Node, name: Token) -> tree.Node:
+        return tree.Attribute(owner, _name(name))
+
+    def name(self, token: Token) -> tree.Node:
+        return tree.Name(_name(token))
+
+    def number(self, token: Token) -> tree.Node:
+        return tree.Constant(literals.number(token))
+
+    def strings(self, *tokens: Token) -> tree.Node:
+        parts = [part for token in tokens for part in literals.string_parts(token, self._parse_field)]
+        texts = [part.value for part in parts if isinstance(part, tree.Constant)]
+        return tree.Constant("".join(texts)) if len(texts) == len(parts) else tree.Text(parts)
+
+    def named_constant(self, token: Token) -> tree.Node:
+        return tree.Constant({"True": 1, "False": 0, "None": None}[token])
+
+    def group(self, inner: tree.Node) -> tree.Node:
+        return inner
+
+    def listed(self, row: tree.Node | None = None) -> tree.Node:
+        return row or tree.Sequence([])
+
+    def matrix(self, *rows: tree.Node) -> tree.Node:
+        return tree.Matrix(list(rows))
+
+    def mapping(self, *pairs: tree.Node) -> tree.Node:
+        return tree.Mapping(list(pairs))
+
+    def comprehension(self, element: tree.Node, *clauses: tree.Clause) -> tree.Node:
+        return tree.Comprehension(element, list(clauses))
+
+    def mapping_comprehension(self, pair: tree.Node, *clauses: tree.Clause) -> tree.Node:
+        return tree.Comprehension(pair, list(clauses), mapping=True)
+
+    def clause(self, target: tree.Node, items: tree.Node, *conditions: tree.Node) -> tree.Node:
+        return tree.Clause(_target(target), items, list(conditions))

@@ -1,0 +1,104 @@
+"""Says what the parser could not read, in the user's terms."""
+
+import re
+import unicodedata
+
+from lark import UnexpectedCharacters, UnexpectedToken
+
+from oraclelang.syntax.layout import Misread
+
+_ABSENT = {
+    "class": "there are no classes: use functions and dicts",
+    "try": "there are no exceptions: test first, or use assert",
+    "raise": 'there are no exceptions: use assert False, "message"',
+    "with": "there is no 'with': programs have no files",
+    "global": "there is no 'global': a function cannot rebind a top-level name, so return the value",
+    "nonlocal": "there is no 'nonlocal': a function cannot rebind a captured name, so return the value",
+    "del": "there is no 'del': build a new list or dict without the item",
+    "yield": "there are no generators: return a list",
+}
+_CHARACTER_HINTS = {
+    "&": "write 'and'",
+    "|": "write 'or'",
+    "!": "write 'not'",
+    "~": "write 'not'; an inexact result cannot be typed back with its ~",
+    "^": "a power is written **, and bits differ if a != b",
+    **dict.fromkeys("“”‘’", "use straight quotes, \" or '"),
+    **dict.fromkeys("−–—", "use the plain minus sign, -"),
+    "\u00a0": "replace it with a plain space",
+    "\0": "the file may be saved as UTF-16: save it as UTF-8",
+}
+_WANTED = {
+    "COLON": "':'",
+    "RPAR": "')'",
+    "RSQB": "']'",
+    "RBRACE": "'}'",
+    "ELSE": "'else'",
+    "IMPORT": "'import'",
+}
+_BLOCK_OPENER = r"\s*(def|if|elif|else|while|for)\b"
+
+
+def bad_character(error: UnexpectedCharacters, text: str) -> Misread:
+    offset = error.pos_in_stream or 0
+    character = text[offset]
+    if character in "\"'":
+        return Misread(
+            offset, "this string is never closed", unfinished=text.startswith(character * 3, offset)
+        )
+    shown = f"'{character}'" if character.isprintable() else f"U+{ord(character):04X}"
+    if not character.isascii():
+        shown += f" ({unicodedata.name(character, 'unnamed').lower()})"
+    return Misread(offset, f"the character {shown} means nothing here", _CHARACTER_HINTS.get(character))
+
+
+def bad_token(error: UnexpectedToken, text: str) -> Misread:
+    token = error.token
+    accepted = error.accepts or error.expected
+    offset = len(text.rstrip()) if token.type == "$END" else token.start_pos
+    line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
+    first_word = re.split(r"\W", line.strip())[0]
+    if first_word in _ABSENT:
+        return Misread(offset, f"'{first_word}' is not part of the language", _ABSENT[first_word])
+    if token.type == "INDENT":
+        return Misread(offset, "this line is indented, but no block is open")
+    if "INDENT" in accepted:
+        return Misread(
+            offset, "expected an indented block after the ':'", unfinished=offset >= len(text.rstrip())
+        )
+    ended = token.type in ("NEWLINE", "DEDENT", "$END")
+    found = "the end of the line" if ended else f"'{token[:30]}'"
+    if "NUMBER" in accepted:
+        wanted = "a statement" if "DEF" in accepted else "a value"
+    elif "NAME" in accepted:
+        wanted = "a name"
+    else:
+        marks = [mark for name, mark in _WANTED.items() if name in accepted]
+        marks += ["','"] * ("COMMA" in accepted and marks not in ([], ["':'"]))
+        otherwise = (
+            "the end of the line"
+            if "NEWLINE" in accepted
+            else "'('"
+            if "LPAR" in accepted and len(accepted) == 1
+            else "'in'"
+        )
+        wanted = " or ".join(marks) or otherwise
+    return Misread(offset, f"expected {wanted}, but found {found}", _hint(token, first_word, line, accepted))
+
+
+def _hint(token: str, first_word: str, line: str, accepted: set[str]) -> str | None:
+    if token == "=":
+        return "to compare, write =="
+    if token in ("*", "**"):
+        return "there is no unpacking with *: pass the list itself, and name each import"
+    if token in ("else", "elif") and first_word == token:
+        return f"'{token}' must line up with an 'if'; loops have no 'else'"
+    if first_word == "print" and "NEWLINE" in accepted and "(" not in line:
+        return "print is a function: print(x)"
+    if token in ("}", ",") and "COLON" in accepted and not re.match(_BLOCK_OPENER, line):
+        return "there are no sets: use a list"
+    if token in (":", "-") and first_word == "def":
+        return "there are no type annotations"
+    if accepted & {"RPAR", "RSQB", "RBRACE"} and "NUMBER" not in accepted:
+        return "is a comma missing, or a bracket left open on this line or an earlier one?"
+    return None

@@ -1,0 +1,233 @@
+"""The tree that the parser builds. `start_pos` and `end_pos` are offsets into the source text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar, dataclass_transform
+
+Kind = TypeVar("Kind")
+
+
+@dataclass_transform(eq_default=False)
+def node(cls: type[Kind]) -> type[Kind]:
+    return dataclass(eq=False, repr=False, match_args=False)(cls)
+
+
+class Node:
+    start_pos: int
+    end_pos: int
+
+    def children(self) -> Iterator["Node"]:
+        for field in vars(self).values():
+            if isinstance(field, Node):
+                yield field
+            elif type(field) is list:
+                yield from (item for item in field if isinstance(item, Node))
+
+    def at(self: Kind, other: Any) -> Kind:
+        vars(self).update(start_pos=other.start_pos, end_pos=other.end_pos)
+        return self
+
+
+def walk(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending += current.children()
+
+
+@node
+class Name(Node):
+    name: str
+
+
+@node
+class Constant(Node):
+    value: Any
+
+
+@node
+class Text(Node):
+    """An f-string: Constants and Fields."""
+
+    parts: list[Node]
+
+
+@node
+class Field(Node):
+    value: Node
+    quoted: bool
+    spec: Node | None
+
+
+@node
+class Sequence(Node):
+    items: list[Node]
+
+
+@node
+class Matrix(Node):
+    rows: list[Node]
+
+
+@node
+class Mapping(Node):
+    pairs: list[Node]
+
+
+@node
+class Clause(Node):
+    target: Node
+    items: Node
+    conditions: list[Node]
+
+
+@node
+class Comprehension(Node):
+    """A `lazy` one is a generator expression, which `any` and `all` may leave early."""
+
+    element: Node
+    clauses: list[Clause]
+    lazy: bool = False
+    mapping: bool = False
+
+
+@node
+class Operations(Node):
+    """Operands with an operator between each two, applied from the left."""
+
+    operands: list[Node]
+    operators: list[Name]
+
+
+class Comparison(Operations):
+    pass
+
+
+@node
+class Logic(Node):
+    is_and: bool
+    operands: list[Node]
+
+
+@node
+class Unary(Node):
+    operator: str
+    operand: Node
+
+
+@node
+class Choice(Node):
+    then: Node
+    test: Node
+    otherwise: Node
+
+
+@node
+class Keyword(Node):
+    name: str
+    value: Node
+
+
+@node
+class Call(Node):
+    callee: Node
+    arguments: list[Node]
+    keywords: list[Keyword]
+
+
+@node
+class Index(Node):
+    container: Node
+    index: Node
+
+
+@node
+class Section(Node):
+    container: Node
+    bounds: list[Node]
+
+
+@node
+class Attribute(Node):
+    owner: Node
+    name: str
+
+
+@node
+class Block(Node):
+    statements: list[Node]
+
+
+@node
+class Function(Node):
+    """A `def`, or a lambda if it has no name. The defaults belong to the last parameters."""
+
+    name: str | None
+    parameters: list[str]
+    defaults: list[Node]
+    body: Block
+
+
+@node
+class Evaluate(Node):
+    value: Node
+
+
+@node
+class Assign(Node):
+    targets: list[Node]
+    value: Node
+
+
+@node
+class Update(Node):
+    target: Node
+    operator: Name
+    value: Node
+
+
+@node
+class Return(Node):
+    value: Node
+
+
+@node
+class Assert(Node):
+    test: Node
+    message: Node | None
+
+
+@node
+class Jump(Node):
+    keyword: str
+
+
+@node
+class If(Node):
+    """One block for each test, and one more if there is an `else`."""
+
+    tests: list[Node]
+    blocks: list[Block]
+
+
+@node
+class While(Node):
+    test: Node
+    body: Block
+
+
+@node
+class For(Node):
+    target: Node
+    items: Node
+    body: Block
+
+
+@node
+class Import(Node):
+    """Binds `alias` to a module, or to one member of it."""
+
+    module: str
+    member: str | None
+    alias: str
