@@ -1,0 +1,103 @@
+"""A function's definition, compiled to each of its two forms when that form is first needed."""
+
+import inspect
+from functools import cached_property
+from typing import Any
+
+from oraclelang.compiler.core import Unit
+from oraclelang.compiler.environment import Module
+from oraclelang.compiler.plain import emit_plain
+from oraclelang.compiler.primitives import PRIMITIVES
+from oraclelang.compiler.scopes import local_names, outer_names, own_nodes
+from oraclelang.compiler.spans import Span, result_span
+from oraclelang.compiler.statements import Lowering
+from oraclelang.compiler.tabled import emit_tabled
+from oraclelang.errors import Place, Source
+from oraclelang.runtime.functions import Code, Signature
+from oraclelang.syntax import tree
+
+
+class Definition(Code):
+    def __init__(
+        self,
+        node: tree.Function,
+        source: Source,
+        module: Module,
+        certainty: dict[str, str],
+        siblings: dict[str, Code],
+    ) -> None:
+        required = len(node.parameters) - len(node.defaults)
+        super().__init__(Signature(node.name or "lambda", tuple(node.parameters), required))
+        self.node = node
+        self.place = Place(source, node.start_pos, self.signature.name)
+        self.module = module
+        self.certainty = certainty
+        self.siblings = siblings
+        self.captures = tuple(certainty)
+        self.position = (module.namespace.name if source.library else "", source.serial, node.start_pos)
+        self.text = source.text[node.start_pos : node.end_pos]
+        self.inner: dict[tree.Node, Any] = {}
+        self.locals = local_names(node)
+        first = node.body.statements[0] if node.body.statements else None
+        if isinstance(first, tree.Evaluate) and isinstance(first.value, tree.Constant):
+            self.doc = inspect.cleandoc(first.value.value) if type(first.value.value) is str else ""
+        self.refresh()
+        module.defined(self)
+
+    def refresh(self) -> None:
+        """Work out again whatever depends on which built-in names the file has taken over."""
+        for form in ("plain", "table", "span"):
+            vars(self).pop(form, None)
+        outer = outer_names(self.node)
+        self.reads = 0
+        for name in outer.keys() - self.certainty.keys():
+            self.reads |= self.module.watched(name).bit
+        nodes = list(own_nodes(self.node))
+        called = {self._builtin_called(node) for node in nodes if isinstance(node, tree.Call)}
+        self.chancy = self.module.counted or not called.isdisjoint(("flip", "choose"))
+        looping = any(isinstance(node, tree.While | tree.For | tree.Comprehension) for node in nodes)
+        self.leaf = not looping and called.isdisjoint([None, *PRIMITIVES])
+        self.recursive = bool(self.node.name) and any(
+            isinstance(node, tree.Name) and node.name in ("self", self.node.name) for node in nodes
+        )
+
+    def _is_builtin(self, name: str) -> bool:
+        hidden = name in self.locals or name in self.certainty or name in self.siblings
+        return not hidden and self.module.is_builtin(name)
+
+    def _builtin_called(self, call: tree.Call) -> str | None:
+        if isinstance(call.callee, tree.Name) and self._is_builtin(call.callee.name) and not call.keywords:
+            return call.callee.name
+        return None
+
+    def _lowered(self, tabled: bool) -> Unit:
+        lowering = _Lowering(Unit(self.place.source, self.signature.name), self.module, tabled, self.inner)
+        lowering.siblings = self.siblings
+        lowering.enter(self.node, self.certainty, self.locals)
+        return lowering.finish(self.node)
+
+    @cached_property
+    def plain(self) -> Any:  # type: ignore[override]
+        return emit_plain(self._lowered(tabled=False), self.node.start_pos)
+
+    @cached_property
+    def table(self) -> Any:  # type: ignore[override]
+        return emit_tabled(self._lowered(tabled=True), self.node.start_pos)
+
+    @cached_property
+    def span(self) -> Span:  # type: ignore[override]
+        return result_span(self.node, self._is_builtin)
+
+
+class _Lowering(Lowering):
+    define = Definition
+
+
+def compile_statement(statement: tree.Node, source: Source, module: Module) -> Any:
+    """A top-level statement as a plain function. If it is an expression, the function returns its value."""
+    lowering = _Lowering(Unit(source, None), module, False, {})
+    if isinstance(statement, tree.Evaluate):
+        lowering.give_back(statement.value)
+    else:
+        lowering.block([statement])
+    return emit_plain(lowering.finish(statement), statement.start_pos)

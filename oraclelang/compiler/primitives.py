@@ -1,0 +1,59 @@
+"""The built-ins that need a runner: chance, the oracle, and printing."""
+
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from oraclelang.runtime.builtins import BUILTINS
+from oraclelang.runtime.functions import Signature
+from oraclelang.runtime.nesting import Value
+
+
+class Primitive(NamedTuple):
+    parameters: str
+    defaults: tuple[Value, ...]
+    random: bool
+    doc: str
+
+
+PRIMITIVES = {
+    "flip": Primitive("p", (mpq(1, 2),), True, "1 with probability p, else 0. By default p is 1/2."),
+    "choose": Primitive(
+        "options", (), True, "One item of a list, evenly, or one key of a dict, in proportion to its weight."
+    ),
+    "query": Primitive(
+        "M x q",
+        (),
+        True,
+        "The oracle: is the probability that M(x) returns 1 greater than q? A tie is random.",
+    ),
+    "argmax": Primitive(
+        "options f", (), True, "An option whose f(option) has the greatest expected value. A tie is random."
+    ),
+    "sample": Primitive(
+        "f", (), True, "Run f() as a machine of its own, so that its observations stay inside."
+    ),
+    "prob": Primitive("M x", ((),), False, "The probability that the oracle holds for M(x) returning 1."),
+    "expect": Primitive("f", (), False, "The expected value of f()."),
+    "dist": Primitive("f", (), False, "A dict from each outcome of f() to its probability."),
+    "observe": Primitive(
+        "bit message",
+        (None,),
+        False,
+        "On 0, discard this run of the machine being asked about. The message is for when no run is left.",
+    ),
+    "diverge": Primitive("", (), False, "Never halt."),
+    "print": Primitive("", (), False, "Write the values, unless inside a machine that is being asked about."),
+}
+
+
+def signature(name: str) -> Signature:
+    if name == "print":
+        return Signature(name, (), 0, variadic=True, options=("sep", "end"))
+    if name in PRIMITIVES:
+        parameters = tuple(PRIMITIVES[name].parameters.split())
+        return Signature(name, parameters, len(parameters) - len(PRIMITIVES[name].defaults))
+    return Signature.of(name, BUILTINS[name])
+
+
+SIGNATURES = {name: signature(name) for name in [*BUILTINS, *PRIMITIVES]}

@@ -1,0 +1,192 @@
+"""Lowers statements and the making of functions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from oraclelang.compiler.calls import Calls
+from oraclelang.compiler.core import Atom, Jump, Loop, Return, slots
+from oraclelang.compiler.environment import LATE, SURE
+from oraclelang.compiler.scopes import bound_names, free_names, outer_names
+from oraclelang.errors import Fault
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.printing import brief
+from oraclelang.syntax import tree
+
+
+def _assertion_failed(message: Value) -> None:
+    raise Fault(
+        "assertion failed" if message is None else message if type(message) is str else brief(message)
+    )
+
+
+def _default_names(node: tree.Function) -> list[str]:
+    """Defaults travel with the captured values, under names that no program can write."""
+    return [f"{node.start_pos}.{index}" for index in range(len(node.defaults))]
+
+
+class Lowering(Calls):
+    define: Callable[..., Any]  # makes a Definition, which lowers its own body with this class in turn
+
+    def block(self, statements: Sequence[tree.Node]) -> None:
+        group: list[tree.Function] = []
+        for statement in statements:
+            adjacent = isinstance(statement, tree.Function) and not self.top_level
+            if group and not (
+                adjacent and {member.name for member in group}.isdisjoint(self._needs(statement))
+            ):
+                self._define_together(group)
+                group = []
+            if isinstance(statement, tree.Function):
+                group.append(statement)
+            else:
+                getattr(self, "_" + type(statement).__name__.lower())(statement)
+        self._define_together(group)
+
+    def _needs(self, node: Any) -> list[str]:
+        return [node.name, *free_names(node.defaults)]
+
+    def _define_together(self, group: list[tree.Function]) -> None:
+        for node, function in zip(group, self._functions(group)):
+            assert node.name
+            self.write(node.name, function, node)
+
+    def _function(self, node: tree.Function) -> Atom:
+        return self._functions([node])[0]
+
+    def _functions(self, group: list[tree.Function]) -> list[Atom]:
+        held: dict[str, tuple[Atom, str]] = {}
+        for node in group:
+            held.update(zip(_default_names(node), [(atom, SURE) for atom in self.values(node.defaults)]))
+        named = {} if self.top_level else {node.name: node for node in group if node.name}
+        captures = {node: self._captures(node, named) for node in group}
+        for node, names in captures.items():
+            held.update({name: self.peek(name, node) for name in names if name not in held})
+        if group and group[0] not in self.inner:
+            siblings: dict[str, Any] = {}
+            for node, names in captures.items():
+                certainty = {name: held[name][1] for name in names}
+                self.inner[node] = self.define(node, self.unit.source, self.module, certainty, siblings)
+            siblings.update({name: self.inner[node] for name, node in named.items()})
+        return [
+            self.let(
+                f"Function({{0}}, {slots(len(names), 1)})",
+                [self.constant(self.inner[node]), *[held[name][0] for name in names]],
+                node,
+            )
+            for node, names in captures.items()
+        ]
+
+    def _captures(self, node: tree.Function, named: dict[str, tree.Function]) -> list[str]:
+        """What a function must carry: what it uses, and what the adjacent defs that it calls will use."""
+        if node in self.inner:
+            return list(self.inner[node].captures)
+        reached, names = [node], {}
+        for member in reached:
+            for name in outer_names(member):
+                if name in named:
+                    reached += [named[name]] * (named[name] not in reached)
+                elif name in self.locals or name in self.siblings or (self.top_level and not node.name and not self.is_builtin(name)):
+                    names[name] = None
+        return [*names, *[name for member in reversed(reached) for name in _default_names(member)]]
+
+    def enter(self, node: tree.Function, certainty: dict[str, str], local_names: list[str]) -> None:
+        """Lower a whole function."""
+        for name, sureness in certainty.items():
+            atom = self.declare(name)
+            self.unit.captures.append(atom)
+            if sureness in (SURE, LATE):
+                (self.assigned if sureness == SURE else self.late).add(atom)
+        for name in local_names:
+            self.declare(name)
+        self.unit.parameters = [self.locals[name] for name in node.parameters]
+        if node.name:
+            self.locals["self"] = "v0"
+            if node.name in self.siblings:
+                self.locals.setdefault(node.name, "v0")
+        self.assigned |= {"v0", *self.unit.parameters}
+        if self.tabled and self.module.counted:
+            self.fuel = self.unit.variable()
+            self.unit.parameters.append(self.fuel)
+            self.spend(node)
+        self.block(node.body.statements)
+        self._give(self.constant(None), node)
+
+    def _give(self, value: Atom, at: tree.Node) -> None:
+        self.steps.append(
+            Return(self.let("({0}, {1})", [value, self.fuel], at) if self.fuel else value, at.start_pos)
+        )
+
+    def give_back(self, node: tree.Node) -> None:
+        if isinstance(node, tree.Choice):  # so that a call in either arm is a tail call
+            self.choose_between(node, self.give_back)
+        else:
+            self._give(self.value(node), node)
+
+    def _return(self, node: tree.Return) -> None:
+        self.give_back(node.value)
+
+    def _evaluate(self, node: tree.Evaluate) -> None:
+        self.value(node.value)
+
+    def _assign(self, node: tree.Assign) -> None:
+        value = self.value(node.value)
+        if len(node.targets) > 1:
+            value = self.let("{0}", [value], node)
+        for target in node.targets:
+            self.assign(target, value)
+
+    def _update(self, node: tree.Update) -> None:
+        self.modify(
+            node.target,
+            lambda current: self.operate(
+                node.operator.name, current(), self.value(node.value), node.operator
+            ),
+        )
+
+    def _assert(self, node: tree.Assert) -> None:
+        test = self.test(node.test)
+        with self.nested() as failing:
+            message = self.value(node.message) if node.message else self.constant(None)
+            self.do("{0}({1})", [self.constant(_assertion_failed), message], node)
+        self.branch(test, [], failing, node)
+
+    def _jump(self, node: tree.Jump) -> None:
+        self.steps.append(Jump(node.keyword, node.start_pos))
+
+    def _if(self, node: tree.If) -> None:
+        bodies = [block.statements for block in node.blocks] + [[]] * (len(node.blocks) == len(node.tests))
+        self.cases(
+            [partial(self.test, test) for test in node.tests],
+            [partial(self.block, body) for body in bodies],
+            node,
+        )
+
+    def _while(self, node: tree.While) -> None:
+        watched = []
+        for name in dict.fromkeys(bound_names(node)):
+            local = name in self.locals
+            watched.append(
+                self.peek(name, node)[0] if local else self.constant(self.module.cell(name)) + ".value"
+            )
+        with self.nested() as body:
+            self.spend(node)
+            if self.unit.constants.get(test := self.test(node.test)) != 1:
+                self.branch(test, [], [Jump("break", node.start_pos)], node)
+            self.block(node.body.statements)
+        self.steps.append(
+            Loop(None, None, body, node.start_pos, watched + [self.fuel] if self.fuel else watched)
+        )
+
+    def _for(self, node: tree.For) -> None:
+        def body(item: Atom) -> None:
+            self.assign(node.target, item)
+            self.block(node.body.statements)
+
+        self.repeat(self.items(node.items), body, node)
+
+    def _import(self, node: tree.Import) -> None:
+        value = self.let("{0}({1})", [self.constant(self.module.load), self.constant(node.module)], node)
+        if node.member:
+            value = self.let("{0}.member({1})", [value, self.constant(node.member)], node)
+        self.write(node.alias, value, node)
