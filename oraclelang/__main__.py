@@ -1,0 +1,3 @@
+from oraclelang.frontends.cli import main
+
+raise SystemExit(main())

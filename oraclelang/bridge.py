@@ -1,0 +1,203 @@
+"""Values crossing between Python and the language. Each crossing copies, so neither side can change the other's."""
+
+import inspect
+import math
+import numbers
+import sys
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from gmpy2 import mpq
+
+from oraclelang.compiler.natives import Native
+from oraclelang.errors import Fault, OracleLangError, Unsettled
+from oraclelang.limits import check_bits, check_length
+from oraclelang.runtime.arithmetic import matrix
+from oraclelang.runtime.dicts import Dict
+from oraclelang.runtime.digits import general
+from oraclelang.runtime.functions import Function, Namespace, Signature
+from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.lists import LISTS, pack
+from oraclelang.runtime.matrices import Matrix
+from oraclelang.runtime.nesting import Value, inside
+from oraclelang.runtime.printing import brief
+from oraclelang.runtime.values import known
+
+
+class Callback(Native):
+    """A Python function in the language. It is taken to be pure, so inside a machine it is called once an input."""
+
+    leaf = False
+    original: Callable[..., Any]
+
+
+class FrozenDict(dict[Any, Any]):
+    """A dict of the language where Python needs something hashable: as a key of another."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+class LanguageFunction:
+    """A function of the language, callable from Python. Calling it really tosses its coins."""
+
+    def __init__(self, bridge: "Bridge", function: Function) -> None:
+        self._bridge = bridge
+        self._function = function
+        self.__name__ = function.code.signature.name
+        self.__doc__ = function.code.doc
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._bridge.call(self._function, arguments, keywords)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LanguageFunction) and self._function == other._function
+
+    def __hash__(self) -> int:
+        return hash(self._function)
+
+    def __repr__(self) -> str:
+        return f"<oraclelang function {brief(self._function)}>"
+
+
+def exact_number(value: Any) -> Value:
+    """A float is read as the decimal that it prints as."""
+    if not isinstance(value, numbers.Rational):
+        if not (value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)):
+            raise Fault(f"the language has no number {value}")
+        decimal = Decimal(str(value))
+        check_bits(abs(decimal.adjusted()) * 3)
+        value = Fraction(decimal)
+    return (
+        int(value.numerator) if value.denominator == 1 else mpq(int(value.numerator), int(value.denominator))
+    )
+
+
+class Bridge:
+    def __init__(
+        self, call: Callable[[Function, tuple[Any, ...], dict[str, Any]], Any], counted: bool
+    ) -> None:
+        self.call = call
+        self.counted = counted
+        self._callbacks: dict[Any, Function] = {}
+
+    def inward(self, value: Any) -> Value:
+        if value is None or type(value) is int:
+            return value
+        if isinstance(value, str):
+            return value if type(value) is str else "".join(value)
+        if isinstance(value, numbers.Real | Decimal):
+            return exact_number(value)
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(value, numpy.bool_):
+            return int(value)
+        if numpy and isinstance(value, numpy.ndarray):
+            if value.ndim == 0:
+                return self.inward(value[()])
+            items = inside(self._listed, numpy.asarray(value))
+            return matrix(items) if value.ndim == 2 and value.size and value.dtype.kind not in "US" else items
+        if isinstance(value, list | tuple | range):
+            return inside(self._listed, value)
+        if isinstance(value, Mapping):
+            return Dict.of(inside(self._listed, list(value.items())))
+        if isinstance(value, LanguageFunction) and value._bridge is self:
+            return value._function
+        if isinstance(value, LanguageFunction):
+            raise Fault(
+                "a function of one interpreter cannot be used in another", "run its definition in both"
+            )
+        if callable(value):
+            return self._callback(value)
+        raise Fault(
+            f"a Python {type(value).__name__} cannot cross into the language",
+            "pass numbers, strings, None, lists, tuples, dicts, NumPy arrays or pure functions",
+        )
+
+    def _listed(self, items: Any) -> Value:
+        check_length(len(items))
+        return pack([self.inward(item) for item in items])
+
+    def _callback(self, original: Callable[..., Any]) -> Function:
+        identity = (
+            original if inspect.ismethod(original) and type(original.__self__).__hash__ else id(original)
+        )
+        if identity not in self._callbacks:
+            signature = _signature(original)
+
+            def called(*arguments: Value, **keywords: Value) -> Value:
+                values = [self.outward(argument) for argument in arguments]
+                named = {name: self.outward(argument) for name, argument in keywords.items()}
+                try:
+                    result = original(*values, **named)
+                except Exception as error:
+                    said = error.message if isinstance(error, OracleLangError) else error
+                    raise Fault(
+                        f"the Python function {signature.name} raised {type(error).__name__}: {said}"
+                    ) from error
+                return self.inward(result)
+
+            code = Callback(signature, called, self.counted)
+            code.original, code.doc = original, inspect.getdoc(original) or ""
+            code.position = ("", -1, len(self._callbacks))
+            self._callbacks[identity] = Function(code)
+        return self._callbacks[identity]
+
+    def outward(self, value: Value, as_key: bool = False) -> Any:
+        kind = type(known(value))
+        if kind is mpq:
+            return (
+                int(value)
+                if value.denominator == 1
+                else Fraction(int(value.numerator), int(value.denominator))
+            )
+        if kind is Inexact:
+            return _float(value)
+        if kind in LISTS or (kind is Matrix and as_key):
+            items = inside(
+                lambda: [self.outward(item, as_key) for item in (value.rows if kind is Matrix else value)]
+            )
+            return tuple(items) if as_key else items
+        if kind is Dict:
+            pairs = inside(
+                lambda: [(self.outward(key, True), self.outward(item, as_key)) for key, item in value.pairs()]
+            )
+            return FrozenDict(pairs) if as_key else dict(pairs)
+        if kind is Matrix:
+            import numpy
+
+            rows = [self.outward(row) for row in value.rows]
+            return numpy.array(rows, dtype=float if any(float in map(type, row) for row in rows) else object)
+        if kind is Function:
+            return value.code.original if type(value.code) is Callback else LanguageFunction(self, value)
+        if kind is Namespace:
+            return {name: self.outward(item) for name, item in value.bound().items()}
+        return value
+
+
+def _float(number: Inexact) -> float | Decimal:
+    """A Decimal where a float would overflow or lose its digits."""
+    if number.provisional:
+        raise Unsettled
+    if number.low <= 0 <= number.high:
+        return 0.0
+    if mpq(1, 10**300) < number.size < 10**300:
+        return float(number.middle)
+    return Decimal(general(number.middle, 17))
+
+
+def _signature(function: Callable[..., Any]) -> Signature:
+    name = getattr(function, "__name__", type(function).__name__).strip("<>")
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return Signature(name, (), 0, variadic=True)
+    ordered = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    return Signature(
+        name,
+        tuple(p.name for p in ordered),
+        sum(p.default is p.empty for p in ordered),
+        any(p.kind is p.VAR_POSITIONAL for p in parameters),
+        tuple(p.name for p in parameters if p.kind is p.KEYWORD_ONLY),
+    )

@@ -1,0 +1,218 @@
+"""Answering a top-level question, even if the program has infinitely many states.
+
+No test tells a large finite program from an endless one, so the two ways take turns. First comes exact
+exploration, which gives up once it has strained a budget far down some path. Then come passes that stop at a
+growing horizon and count what lies beyond as "could be anything", which bounds the answer from both sides.
+If those bounds do not begin to close, exact exploration gets a larger budget. Budgets count steps, not
+seconds, so the result is the same on every machine.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from oraclelang.errors import LimitError
+from oraclelang.inference import readings
+from oraclelang.inference.calls import DEEP, Abandoned
+from oraclelang.inference.engine import Engine
+from oraclelang.inference.outcomes import Ended, Table
+from oraclelang.inference.questions import GATES, NEGLIGIBLE, consult, is_settled
+from oraclelang.inference.records import OPEN, PARTIAL, Question, Record
+from oraclelang.runtime.digits import general
+from oraclelang.runtime.inexact import TIE, Inexact, ends
+from oraclelang.runtime.values import number_mapper
+
+_FIRST_BUDGET = 600_000
+_FIRST_DEPTH = 60_000
+_GROWTH = 10
+_FIRST_HORIZON = 8
+
+
+def answer(engine: Engine, key: Any) -> Question:
+    """A settled question, or the reason why there is none."""
+    question: Question | None = engine.records.get(key)
+    if question is None or question.recheck:
+        size = len(engine.records)
+        try:
+            question = _explore(engine, key)
+            if question.failure:
+                raise Ended(question.failure)
+        except BaseException:
+            engine.unwind()
+            engine.memo.roll_back(size)
+            raise
+    if question.failure:
+        raise Ended(question.failure)
+    return question
+
+
+def _attempt(engine: Engine, key: Any, cutting: bool, horizon: int, budget: int) -> Question | None:
+    engine.frame = Record(None)
+    engine.cutting, engine.horizon, engine.budget, engine.strain = cutting, horizon, budget, 0
+    try:
+        return consult(engine, key)
+    except Abandoned:
+        if not cutting:
+            engine.culprits = [record.key for record in engine.stack[:DEEP]]
+        engine.unwind()
+        return None
+
+
+def _explore(engine: Engine, key: Any) -> Question:
+    effort, budget, depth = engine.limits.effort, _FIRST_BUDGET, _FIRST_DEPTH
+    search = _Search(engine, key)
+    while True:
+        if question := _attempt(engine, key, False, depth, min(budget, effort - search.spent)):
+            return question
+        search.spent += engine.strain
+        if question := search.deepen(budget):
+            engine.endless.update(engine.culprits)
+            return question
+        if search.spent >= effort:
+            raise _unsettled(engine, search.best, Question(key))
+        engine.endless.clear()
+        budget, depth = budget * _GROWTH, depth * _GROWTH
+
+
+class _Search:
+    def __init__(self, engine: Engine, key: Any) -> None:
+        self.engine = engine
+        self.key = key
+        self.spent = 0
+        self.best: Question | None = None
+        self.horizon = self.step = _FIRST_HORIZON
+        self.cost = 0
+
+    def deepen(self, budget: int) -> Question | None:
+        engine, effort = self.engine, self.engine.limits.effort
+        stop, good_enough = min(self.spent + budget, effort), False
+        while self.spent < stop:
+            question = _attempt(engine, self.key, True, self.horizon, stop - self.spent)
+            cost = engine.strain + self.horizon
+            self.spent += cost
+            if question is not None:
+                self.best = question
+                if question.failure or _is_within(question, precisely=True):
+                    break
+                if not good_enough and _is_within(question, precisely=False):
+                    good_enough, stop = True, min(self.spent + 4 * cost + 100_000, effort)
+                elif not good_enough and _looseness(question)[0] < 0.9:
+                    stop = effort
+                self._lengthen(cost)
+            _end_pass(engine, final=False)
+        else:
+            if not good_enough:
+                return None
+        assert self.best
+        return _finalised(engine, self.best)
+
+    def _lengthen(self, cost: int) -> None:
+        """Aim for each pass to cost about three times the last."""
+        if cost < 2 * self.cost or cost < 10_000:
+            self.step = min(
+                2 * self.step, self.horizon if cost < 100 * self.horizon**2 else self.horizon // 4
+            )
+        elif cost > 5 * self.cost:
+            self.step = max(self.step // 2, 2)
+        self.horizon, self.cost = self.horizon + self.step, cost
+
+
+def _end_pass(engine: Engine, final: bool) -> None:
+    for record in engine.memo.partial:
+        if final and type(record) is Question and record.kind in GATES and is_settled(record):
+            record.marks &= ~PARTIAL  # the result rests on this answer, so it stands
+        elif record.marks & PARTIAL:
+            engine.memo.forget(record)
+    engine.memo.partial.clear()
+
+
+def _provisional_numbers(value: Any) -> list[Inexact]:
+    found = []
+
+    def note(number: Any) -> Any:
+        found.extend([number] * (type(number) is Inexact and number.provisional))
+        return number
+
+    number_mapper(note)(value)
+    return found
+
+
+def _table_of(question: Question) -> Table | None:
+    table = question.answer if question.kind == "sample" else question.tables[0] if question.tables else None
+    return table if table is not None and not getattr(table, "marks", 0) & OPEN else None
+
+
+def _looseness(question: Question) -> tuple[Any, Any]:
+    """How far apart the bounds are: absolutely, and as the tolerance sees it."""
+    if question.kind in ("dist", "sample"):
+        table = _table_of(question)
+        numbers = _provisional_numbers(tuple(table.values)) if table else []
+        cut = ends(readings.cut_weight(table.stops))[1] if table else 1
+        widest = max((number.width / number.size for number in numbers), default=0)
+        return max(cut, widest), max(cut * TIE / NEGLIGIBLE / 10, widest)
+    if question.kind in GATES and question.answer is not None:
+        cut = ends(readings.cut_weight(question.answer))[1]
+        return cut, cut
+    if type(question.answer) is Inexact and question.answer.provisional:
+        return question.answer.width, question.answer.width / question.answer.size
+    if question.answer is not None:
+        return 0, 0
+    widths = [score.width for score in question.scores if type(score) is Inexact]
+    return max([2 * TIE, *widths]) if widths else 1, 1
+
+
+def _is_within(question: Question, precisely: bool) -> bool:
+    absolute, relative = _looseness(question)
+    return bool(relative <= TIE / 10 if precisely else min(absolute, relative) <= TIE)
+
+
+def _finalised(engine: Engine, question: Question) -> Question:
+    _end_pass(engine, final=True)
+    if question.failure:
+        return question
+    settle = number_mapper(lambda number: Inexact(number.low, number.high))
+    table = _table_of(question)
+    if question.kind in ("dist", "sample") and table:
+        values: dict[Any, Any] = {}
+        for value, weight in table.values.items():
+            values[settle(value)] = values.get(settle(value), 0) + weight
+        question.answer = table = Table(values, table.stops)
+        if question.kind == "dist":
+            least = TIE if readings.cut_weight(table.stops) else 0
+            question.answer = readings.distribution(table, question.machines[0], least)
+    elif question.kind not in GATES:
+        question.answer = settle(question.answer)
+    if is_settled(question):
+        question.marks &= ~PARTIAL
+        engine.records[question.key] = question
+        engine.memo.finished(question, 0)
+    return question
+
+
+def _intervals(question: Question) -> Iterator[str]:
+    def between(number: Any) -> str:
+        low, high = ends(number)
+        return f"between {general(low, 15)} and {general(high, 15)}"
+
+    if question.kind in ("prob", "expect") and question.answer is not None:
+        yield f"it lies {between(question.answer)}"
+    elif question.kind == "query" and question.scores:
+        yield f"p lies {between(question.scores[1])}"
+    elif question.kind == "argmax" and question.scores:
+        for machine, score in list(zip(question.machines, question.scores))[:4]:
+            yield f"{machine} lies {between(score)}"
+    else:
+        cuts = [
+            ends(readings.cut_weight(table.stops))[1] for table in question.tables if hasattr(table, "stops")
+        ]
+        yield f"runs of weight {general(max(cuts, default=1), 3)} were not followed to their end"
+
+
+def _unsettled(engine: Engine, best: Question | None, asked: Question) -> LimitError:
+    advice = "give the program a horizon, or let it stop sooner; or try --backend bounded or --backend sample"
+    if asked.kind in ("expect", "argmax") and best is not None and best.answer is None and not best.scores:
+        advice = (
+            "the runs not followed could return any number, so no bound holds: clamp the result, as in "
+            "max(0, min(100, f())), or ask about an event"
+        )
+    limit = engine.limits.reached("effort", advice)
+    return LimitError(f"could not settle the {asked}: {', '.join(_intervals(best or asked))}", limit.hint)

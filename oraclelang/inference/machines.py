@@ -1,0 +1,81 @@
+"""What an oracle is asked about, and what it must be able to answer."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from oraclelang.errors import Fault, plural
+from oraclelang.inference.outcomes import Table
+from oraclelang.runtime.functions import Function
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.printing import brief
+from oraclelang.runtime.values import function
+
+if TYPE_CHECKING:
+    from oraclelang.inference.engine import Engine
+
+Number = Any  # an int or a fraction; a float is taken as inexact
+
+
+class Machine(NamedTuple):
+    """A function with its input. Machines that are equal are one machine to the oracle."""
+
+    engine: "Engine"
+    function: Function
+    arguments: tuple[Value, ...]
+
+    def run(self) -> Table:
+        """Every way that it can end, with its weight. Its own queries go to the same backend."""
+        return self.engine.entry(self.function, self.arguments)
+
+    def __str__(self) -> str:
+        return f"{brief(self.function, 60)}({', '.join(brief(x, 60) for x in self.arguments)})"
+
+
+class Backend(Protocol):
+    """An oracle. Each question is put to it once, and its answer is remembered."""
+
+    def outcomes(self, machine: Machine) -> Table:
+        """The table that `expect`, `dist` and `sample` are read from. Usually `machine.run()`."""
+
+    def prob(self, machine: Machine) -> Number:
+        """The probability that the oracle holds for the machine returning 1."""
+
+    def query(self, machine: Machine, threshold: Number) -> Mapping[int, Number]:
+        """The chance of each answer, 1 and 0, to "is that probability greater than the threshold?"."""
+
+    def argmax(self, machines: Sequence[Machine]) -> Mapping[int, Number]:
+        """The chance of naming each machine, by its index, as one of greatest expected value."""
+
+
+def on_input(engine: "Engine", M: Value, x: Value, asker: str) -> Machine:
+    if type(M) is not Function:
+        function(M, f"the machine given to {asker}")
+    code = M.code
+    if code.signature.required > 1:
+        raise Fault(
+            f"a machine takes one argument or none, but {code.signature.name} takes {code.signature.required}",
+            f"wrap it: lambda x: {code.signature.name}(...)",
+        )
+    if code.arity == 1:
+        return Machine(engine, M, (x,))
+    return Machine(engine, M, code.bind(M.env, (x,), ()) if code.arity or code.signature.variadic else ())
+
+
+def without_input(engine: "Engine", f: Value, asker: str) -> Machine:
+    if type(f) is not Function:
+        function(f, f"the argument of {asker}")
+    code = f.code
+    if code.signature.required:
+        name = code.signature.name
+        raise Fault(
+            f"{asker} needs a function of no arguments, but {name} takes {plural(code.arity, 'argument')}",
+            f"wrap it: {asker}(lambda: {name}(...))",
+        )
+    return Machine(engine, f, code.bind(f.env, (), ()) if code.arity else ())
+
+
+def for_options(engine: "Engine", options: Sequence[Value], f: Value) -> tuple[Machine, ...]:
+    code = function(f, "the second argument of argmax").code
+    return tuple(
+        [Machine(engine, f, (o,) if code.arity == 1 else code.bind(f.env, (o,), ())) for o in options]
+    )

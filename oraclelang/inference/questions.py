@@ -1,0 +1,160 @@
+"""Putting a question to the backend once, and remembering the answer."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
+
+from oraclelang.errors import Paradox, Stop, current_place
+from oraclelang.inference import readings
+from oraclelang.inference.machines import Machine
+from oraclelang.inference.outcomes import CUT, Ended, Failure, Table, outcome_of
+from oraclelang.inference.records import OPEN, PARTIAL, Entry, Question
+from oraclelang.runtime.inexact import TIE, Inexact, ends
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.unknowns import OUTSIDE, Variable
+
+if TYPE_CHECKING:
+    from oraclelang.inference.engine import Engine
+
+GATES = ("query", "argmax")
+NEGLIGIBLE = mpq(1, 10**25)  # so that a weight of 1e-12 has twelve sure digits
+_FIRST_REACH = 12
+
+
+def is_open(table: Table) -> bool:
+    return isinstance(table, Entry) and bool(table.marks & OPEN)
+
+
+def _table(engine: "Engine", question: Question) -> Table:
+    question.tables = (engine.backend.outcomes(question.machines[0]),)
+    return question.tables[0]  # type: ignore[no-any-return]
+
+
+def _expect(engine: "Engine", question: Question) -> Value:
+    table = _table(engine, question)
+    if is_open(table):
+        return Variable("value", question.low, question)
+    return readings.expectation(table, question.machines[0])
+
+
+def _sample(engine: "Engine", question: Question) -> Any:
+    table = _table(engine, question)
+    return table if is_open(table) else readings.conditioned(table, question.machines[0])
+
+
+def _dist(engine: "Engine", question: Question) -> Value:
+    table, machine = _table(engine, question), question.machines[0]
+    if is_open(table):
+        raise Paradox(f"cannot list the outcomes of {machine} from inside the cycle that decides them")
+    table = readings.conditioned(table, machine)
+    question.tables = (table,)
+    cut = readings.cut_weight(table.stops)
+    if not cut:
+        return readings.distribution(table, machine)
+    return readings.distribution(table, machine, TIE) if ends(cut)[1] <= NEGLIGIBLE else None
+
+
+_ANSWERS: dict[str, Callable[["Engine", Question], Any]] = {
+    "prob": lambda engine, question: engine.backend.prob(question.key[1][0]),
+    "query": lambda engine, question: engine.backend.query(question.machines[0], question.threshold),
+    "argmax": lambda engine, question: engine.backend.argmax(question.machines),
+    "expect": _expect,
+    "sample": _sample,
+    "dist": _dist,
+}
+
+
+def is_settled(question: Question) -> bool:
+    answer = question.answer
+    if type(answer) is Inexact:
+        return not answer.provisional
+    if isinstance(answer, Table | dict):
+        return not readings.cut_weight(answer.stops if isinstance(answer, Table) else answer)
+    return answer is not None or question.failure is not None
+
+
+def _answered(engine: "Engine", key: Any) -> Question:
+    question, asker = Question(key), engine.frame
+    question.allowance = engine.horizon - engine.depth
+    engine.frame = question
+    try:
+        question.answer = _ANSWERS[key[0]](engine, question)
+    except Stop as stop:
+        outcome = outcome_of(stop)
+        question.failure = outcome if isinstance(outcome, Failure) else None
+    engine.frame = asker
+    if engine.cutting and question.low == OUTSIDE:
+        answer = question.answer
+        if type(answer) is Inexact and answer.provisional and answer.width <= answer.size * NEGLIGIBLE:
+            question.answer = Inexact(answer.low, answer.high)
+        question.marks = question.marks & ~PARTIAL if is_settled(question) else question.marks | PARTIAL
+    return question
+
+
+def consult(engine: "Engine", key: tuple[str, tuple[Machine, ...], Any]) -> Question:
+    """The record of a question. It may hold a failure, or no answer yet."""
+    records = engine.records
+    question: Question | None = records.get(key)
+    if question is None or (question.marks & PARTIAL and engine.is_stale(question)):
+        fresh = _answered(engine, key)
+        filed = records.get(key)  # its machine may have asked the same, and a cycle answered it
+        if filed is not None and filed is not question:
+            question = filed
+            engine.frame.low = min(engine.frame.low, fresh.low)
+        else:
+            question = fresh
+            _file(engine, fresh)
+    if question.recheck:
+        _recheck(engine, question)
+    engine.use(question)
+    return question
+
+
+def _file(engine: "Engine", question: Question) -> None:
+    if question.low == OUTSIDE:
+        engine.records[question.key] = question
+        if question.marks & (PARTIAL | engine.memo.volatile):
+            engine.memo.finished(question, question.marks & PARTIAL)
+        return
+    question.marks |= OPEN
+    if question.answer is not None:
+        question.place = current_place()
+        engine.records[question.key] = question
+        engine.stack.append(question)
+
+
+def _recheck(engine: "Engine", question: Question) -> None:
+    question.recheck = False
+    for machine in question.machines:
+        table = engine.backend.outcomes(machine)
+        if hasattr(table, "stops") and (failure := readings.failure_in(table)):  # unless it is still running
+            question.failure = question.failure or failure.inside(machine)
+
+
+def _by_narrowing(engine: "Engine", key: Any) -> Question:
+    """Look only as far as it takes to settle a gate, which is often much less than the horizon allows."""
+    horizon, frame, reach = engine.horizon, engine.frame, _FIRST_REACH
+    marks = frame.marks
+    while engine.depth + reach < horizon and key not in engine.entangled:
+        engine.horizon = engine.depth + reach
+        question = consult(engine, key)
+        engine.horizon = horizon
+        if question.marks & OPEN:
+            engine.entangled.add(key)  # too late for this pass, but the next will give it the whole horizon
+        if question.marks & OPEN or is_settled(question):
+            return question
+        frame.marks = marks
+        reach += max(4, reach // 4)
+    return consult(engine, key)
+
+
+def ask(engine: "Engine", kind: str, machines: tuple[Machine, ...], threshold: Any = None) -> Question:
+    """A question with an answer. Otherwise the path that asked it stops here."""
+    key = (kind, machines, threshold)
+    question = _by_narrowing(engine, key) if engine.cutting and kind in GATES else consult(engine, key)
+    if question.failure:
+        raise Ended(question.failure)
+    if question.answer is None:
+        raise Ended(CUT)
+    return question

@@ -1,0 +1,126 @@
+"""What the engine remembers: the table of each call, and the answer to each question."""
+
+from typing import Any
+
+from oraclelang.errors import Place
+from oraclelang.inference.machines import Machine
+from oraclelang.inference.outcomes import Failure, Outcome, Table
+from oraclelang.runtime.functions import Function
+from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.unknowns import OUTSIDE, Variable
+
+# Marks pass from a record to whoever uses it. The bits above these stand for top-level names.
+OPEN = 1  # it belongs to a cycle that is not solved yet, or is still running
+PARTIAL = 2  # it rests on exploration that was cut off
+ASKS = 4  # it rests on some question
+FREE = 8  # it may rest on the oracle's free choice for a machine that may never halt
+FIRST_NAME_BIT = 16
+
+
+class Record(Table):
+    """`low` is the stack position of the outermost open call that it depends on (Tarjan's low link)."""
+
+    __slots__ = ("allowance", "key", "low", "marks", "uses")
+
+    def __init__(self, key: Any) -> None:
+        self.key = key
+        self.marks = 0
+        self.low = OUTSIDE
+        self.allowance = 0  # how many calls deep it was allowed to look
+        self.uses: list[Record] | None = None
+
+
+class Entry(Record):
+    """One call."""
+
+    __slots__ = ("function", "member", "position")
+
+    def __init__(self, key: Any, function: Function, position: int, allowance: int) -> None:
+        self.key = key
+        self.function = function
+        self.marks = function.code.reads | OPEN
+        self.low = OUTSIDE
+        self.position = position
+        self.allowance = allowance
+        self.uses = None
+        self.member: Member | None = None
+
+
+class Member:
+    """What a call needs while it is part of an open cycle."""
+
+    def __init__(self) -> None:
+        self.variables: dict[Any, Variable] = {}  # one for each outcome found so far
+        self.view: Table | None = None  # the same, as a table for its callers
+        self.readers: dict[Entry, None] = {}  # must run again when it finds a new outcome
+        self.forwarders: dict[Entry, None] = {}  # return its result unchanged, so need not
+        self.callees: dict[Entry, None] = {}
+        self.accepted: Variable | None = None  # the weight that no observation discards
+        self.waiting = False
+        self.runs = 1
+
+
+class Forward(Outcome):
+    """A tail call into an open cycle: "whatever that entry does". Its identity is the entry."""
+
+
+class Question(Record):
+    """One use of the oracle. The answer is a number, or a dict of weights for the kinds that are random."""
+
+    __slots__ = (
+        "answer",
+        "bounds",
+        "cycle",
+        "failure",
+        "free",
+        "place",
+        "prepared",
+        "recheck",
+        "remark",
+        "scores",
+        "tables",
+    )
+
+    def __init__(self, key: tuple[str, tuple[Machine, ...], Any]) -> None:
+        self.key = key
+        self.marks = ASKS
+        self.low = OUTSIDE
+        self.allowance = 0
+        self.uses = None
+        self.answer: Any = None
+        self.failure: Failure | None = None
+        self.tables: Any = ()  # of its machines
+        self.scores: Any = ()  # what a query or argmax compared
+        self.bounds: Any = None  # the interval in which the oracle may choose p
+        self.free = False
+        self.recheck = False  # its cycle held an error, so its machines must be checked for one
+        self.cycle: Any = None
+        self.place: Place | None = None
+        self.remark: str | None = None  # what its backend wants the user to know
+        self.prepared: Any = None  # the answer in the form that the top level draws from
+
+    @property
+    def kind(self) -> str:
+        return self.key[0]  # type: ignore[no-any-return]
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        return self.key[1]  # type: ignore[no-any-return]
+
+    @property
+    def threshold(self) -> Any:
+        return self.key[2]
+
+    @property
+    def subject(self) -> Value:
+        """The question as a value, for putting questions in order."""
+        return (
+            tuple((machine.function, machine.arguments) for machine in self.machines),
+            self.kind,
+            self.threshold,
+        )
+
+    def __str__(self) -> str:
+        if self.kind == "argmax":
+            return f"argmax over {self.machines[0]}" + ", ..." * (len(self.machines) > 1)
+        return f"{self.kind} of {self.machines[0]}"

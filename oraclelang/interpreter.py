@@ -1,0 +1,204 @@
+"""The whole pipeline, and the way in from Python."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import gmpy2
+
+from oraclelang.bridge import Bridge
+from oraclelang.errors import LimitError, Link, OracleLangError, SettingError, Stop, places_passed
+from oraclelang.inference.direct import Direct
+from oraclelang.inference.engine import Engine
+from oraclelang.inference.machines import Backend
+from oraclelang.inference.outcomes import Failure, outcome_of
+from oraclelang.inference.system import Solver
+from oraclelang.inference.weights import FLOAT_BITS
+from oraclelang.journal import Journal
+from oraclelang.limits import Limits, Watch, in_force
+from oraclelang.modules import Module, Program, read_file
+from oraclelang.oracles.registry import make_backend
+from oraclelang.oracles.solver.search import solve
+from oraclelang.process import room_for
+from oraclelang.runtime.functions import Function
+from oraclelang.runtime.nesting import Value, too_deep
+from oraclelang.syntax.parser import parse
+
+if TYPE_CHECKING:
+    from oraclelang.explanation import Explanation
+
+
+class Writable(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+
+class Expression(NamedTuple):
+    """A setting given as text in the language, as on the command line."""
+
+    text: str
+
+
+class Interpreter:
+    """One program's names, random numbers and oracle. Interpreters share nothing.
+
+    `output` receives what the program prints, and `notes` any remarks about the oracle; by default they are
+    standard output and standard error. `steps` is for the bounded backend and `samples` for the sample backend.
+    `progress` is called often while work goes on, and may raise to cancel it.
+    """
+
+    def __init__(
+        self,
+        backend: str | Backend | type[Backend] = "exact",
+        seed: int | None = None,
+        *,
+        floating: bool = False,
+        limits: Limits | None = None,
+        output: Writable | None = None,
+        notes: Writable | None = None,
+        steps: int | None = None,
+        samples: int | None = None,
+        progress: Callable[[], None] | None = None,
+        solver: Solver = solve,
+    ) -> None:
+        self.limits = limits or Limits()
+        self.output, self.notes, self.progress = output, notes, progress
+        self.random = Random(seed)
+        oracle, counted = make_backend(backend, steps, samples, self.random)
+        self.engine = Engine(oracle, solver, self.limits, floating, counted)
+        self.journal = Journal(lambda text: (self.notes or sys.stderr).write(text))
+        self._runner = Direct(
+            self.engine, self.random, lambda text: (self.output or sys.stdout).write(text), self.journal.heard
+        )
+        self._program = Program(self._runner)
+        self.main = Module(self._program, "main")
+        self.bridge = Bridge(self._call, counted)
+        self._lock = threading.RLock()
+        self._busy = False
+
+    def run(self, text: str, name: str = "<string>", settings: Mapping[str, Any] | None = None) -> None:
+        """Run a program. Its top-level names stay defined. `settings` replace the values of top-level assignments."""
+        self.execute(text, name, settings)
+
+    def run_file(self, path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> None:
+        self.execute(read_file(Path(path), self.limits.source), str(path), settings, Path(path))
+
+    def eval(self, text: str) -> Any:
+        """The value of an expression, as a Python value."""
+        value = self.execute(text)
+        with self.running(fresh=False):
+            return self.bridge.outward(value)
+
+    def execute(
+        self,
+        text: str,
+        name: str = "<string>",
+        settings: Mapping[str, Any] | None = None,
+        path: Path | None = None,
+    ) -> Value:
+        """Run text, and return the value of a final expression as the language holds it."""
+        with self.running():
+            values = {key: self._setting(key, value) for key, value in (settings or {}).items()}
+            with self._program.running_as(self.main, path):
+                return self.main.run(self._program.source(text, name), values)
+
+    def _setting(self, name: str, value: Any) -> Callable[[], Value]:
+        if not isinstance(value, Expression):
+            return partial(self.bridge.inward, value)
+        source = self._program.source(f"({value.text})", f"--set {name}")
+        try:
+            parse(source)
+        except OracleLangError as error:
+            raise SettingError(error.message, error.hint, error.place) from None
+        return partial(self.main.run, source)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        with self.running(fresh=False):
+            return self.bridge.outward(self.main.cell(name).value)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        with self.running(fresh=False):
+            self.main.bind(name, self.bridge.inward(value))
+
+    def __contains__(self, name: str) -> bool:
+        return self.main.namespace.has(name)
+
+    def prob(self, machine: Any, x: Any = ()) -> Any:
+        """`prob(machine, x)`. Here and below, a machine is a function or the name of one."""
+        return self._ask(self._runner.prob, machine, x)
+
+    def query(self, machine: Any, x: Any, threshold: Any) -> Any:
+        return self._ask(self._runner.query, machine, x, threshold)
+
+    def expect(self, machine: Any) -> Any:
+        return self._ask(self._runner.expect, machine)
+
+    def dist(self, machine: Any) -> Any:
+        return self._ask(self._runner.dist, machine)
+
+    def explain(self, machine: Any = None, x: Any = ()) -> "Explanation":
+        """The queries behind the last run or call, or else behind `machine(x)`."""
+        from oraclelang.explanation import explain
+
+        if machine is not None:
+            self._ask(self._runner.examine, machine, x)
+        with self.running(fresh=False):
+            return explain(self.journal.questions)
+
+    def _ask(self, primitive: Callable[..., Value], machine: Any, *arguments: Any) -> Any:
+        with self.running():
+            function = (
+                self.main.namespace.member(machine)
+                if isinstance(machine, str)
+                else self.bridge.inward(machine)
+            )
+            return self.bridge.outward(primitive(function, *map(self.bridge.inward, arguments)))
+
+    def _call(self, function: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        with self.running():
+            values = tuple(map(self.bridge.inward, (*arguments, *keywords.values())))
+            return self.bridge.outward(
+                self._runner.call(function, function.code.bind(function.env, values, tuple(keywords)))
+            )
+
+    @contextmanager
+    def running(self, fresh: bool = True) -> Iterator[None]:
+        """Hold the limits and the arithmetic context, and turn whatever stops the program into the user's error."""
+        with self._lock:
+            if self._busy and self.engine.depth:
+                raise OracleLangError(
+                    "a Python function cannot call back into its interpreter from inside a machine"
+                )
+            outermost, self._busy = not self._busy, True
+            if outermost and fresh:
+                self._runner.depth = 0
+                self.journal.begin()
+            token = in_force.set(Watch(self.limits, self.progress) if outermost else in_force.get())
+            try:
+                with room_for(self.limits.depth), gmpy2.context(precision=FLOAT_BITS):
+                    yield
+            except (Stop, OracleLangError, RecursionError, MemoryError) as error:
+                reported = _reported(error)
+                raise reported from reported.__cause__
+            finally:
+                in_force.reset(token)
+                self._busy = not outermost
+
+
+def _reported(error: Exception) -> OracleLangError:
+    if isinstance(error, Stop):
+        outcome = outcome_of(error)
+        assert isinstance(outcome, Failure)
+        return outcome.error()
+    chain = [Link(place) for place in places_passed(error)]
+    if not isinstance(error, OracleLangError):
+        error = too_deep() if isinstance(error, RecursionError) else LimitError("ran out of memory")
+    error.follow(chain)
+    return error

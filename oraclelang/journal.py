@@ -1,0 +1,68 @@
+"""The questions that the top level has asked, and the notes that their answers call for."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from oraclelang.inference.outcomes import Table
+from oraclelang.inference.readings import cut_weight
+from oraclelang.inference.records import ASKS, FREE, Question, Record
+from oraclelang.runtime.digits import general
+from oraclelang.runtime.inexact import TIE, ends, middle
+from oraclelang.runtime.printing import brief
+
+
+def behind(
+    records: Iterable[Record], mark: int = ASKS, seen: set[Record] | None = None
+) -> Iterator[Question]:
+    """The questions that these records rest on, nearest first, going only through records with this mark."""
+    seen = set() if seen is None else seen
+    queue = list(records)
+    for record in queue:
+        if record.marks & mark and record not in seen:
+            seen.add(record)
+            queue += record.uses or ()
+            if isinstance(record, Question):
+                yield record
+
+
+class Journal:
+    def __init__(self, write: Callable[[str], object]) -> None:
+        self.write = write
+        self.questions: dict[Question, None] = {}
+        self._searched: set[Record] = set()
+        self._named: set[object] = set()
+
+    def begin(self) -> None:
+        self.questions = {}
+
+    def note(self, text: str) -> None:
+        self.write(f"note: {text}\n")
+
+    def heard(self, question: Question) -> None:
+        if question in self.questions:
+            return
+        self.questions[question] = None
+        if question.marks & FREE:
+            self._note_free_choice(question)
+        if question.kind == "dist" and cut_weight(question.tables[0].stops):
+            self._note_left_out(question, question.tables[0])
+        if question.remark:
+            self.note(question.remark)
+
+    def _note_free_choice(self, question: Question) -> None:
+        free = [q for q in behind([question], FREE, self._searched) if q.free]
+        machines = {q.machines[0]: q for q in free if q.machines[0].function.code not in self._named}
+        self._named.update(machine.function.code for machine in machines)
+        for machine, first in list(machines.items())[:1]:
+            others = f" (and likewise for {len(machines) - 1:,} more)" * (len(machines) > 1)
+            low, high = map(brief, first.bounds)
+            self.note(
+                f"{machine} may never halt, so an oracle may hold any probability from {low} to {high} for it; "
+                f"this result rests on the one chosen{others}"
+            )
+
+    def _note_left_out(self, question: Question, table: Table) -> None:
+        unlisted = sum(ends(weight)[1] for weight in table.values.values() if middle(weight) < TIE)
+        weight = general(unlisted + ends(cut_weight(table.stops))[1], 3)
+        self.note(
+            f"the {question} lists outcomes down to 1e-12, and leaves out a weight of up to about {weight}"
+        )

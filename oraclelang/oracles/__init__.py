@@ -1,0 +1,1 @@
+"""The backends that answer questions, and the solver for cycles."""

@@ -1,0 +1,74 @@
+"""The default backend: a true reflective oracle.
+
+Outside a cycle a question is plain arithmetic on its machine's table. Inside one, the answer is a variable,
+which the solver fills in when the cycle closes.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from oraclelang.inference import readings
+from oraclelang.inference.machines import Machine, Number
+from oraclelang.inference.outcomes import Table, Weights
+from oraclelang.inference.questions import ask, is_open
+from oraclelang.inference.records import FREE, Question
+from oraclelang.inference.weights import over
+from oraclelang.runtime.inexact import Inexact, ends, order
+from oraclelang.runtime.unknowns import OUTSIDE, Variable, low_of
+
+
+def being_answered(machine: Machine) -> Question:
+    question = machine.engine.frame
+    assert isinstance(question, Question)
+    return question
+
+
+class ExactBackend:
+    def outcomes(self, machine: Machine) -> Table:
+        return machine.engine.entry(machine.function, machine.arguments)
+
+    def prob(self, machine: Machine) -> Number:
+        question, table = being_answered(machine), self.outcomes(machine)
+        question.tables = (table,)
+        if question.low != OUTSIDE:
+            return Variable("value", question.low, question)
+        p, question.bounds = readings.chance_of_one(table, machine)
+        if question.bounds:
+            question.free = True
+            question.marks |= FREE
+        return p
+
+    def query(self, machine: Machine, threshold: Number) -> Weights:
+        question, held = being_answered(machine), ask(machine.engine, "prob", (machine,))
+        # What matters is which side of the threshold p lies on, so p itself is not part of the explanation.
+        question.uses, question.tables, question.bounds = list(held.uses or ()), held.tables, held.bounds
+        question.cycle, question.scores = held.cycle, [threshold, held.answer]
+        question.free = readings.is_free(question)
+        return self._gate(question, 2)
+
+    def argmax(self, machines: Sequence[Machine]) -> Weights:
+        question = being_answered(machines[0])
+        question.tables = [self.outcomes(machine) for machine in machines]
+        closed = [pair for pair in zip(question.tables, machines) if not is_open(pair[0])]
+        question.scores = [readings.expectation(table, machine) for table, machine in closed]
+        return self._gate(question, len(machines))
+
+    def _gate(self, question: Question, size: int) -> Weights:
+        question.low = min(question.low, *map(low_of, question.scores), OUTSIDE)
+        if question.low != OUTSIDE:
+            return {option: Variable("gate", question.low, question) for option in range(size)}
+        best = self.best(question)
+        return dict.fromkeys(best, over(1, len(best)))
+
+    def best(self, question: Question) -> list[int]:
+        """The options that score highest."""
+        scores: Sequence[Any] = question.scores
+        if Inexact not in map(type, scores):
+            top = max(scores)
+            return [index for index, score in enumerate(scores) if score == top]
+        leader = max(range(len(scores)), key=lambda index: ends(scores[index])[0])
+        return [
+            index
+            for index, score in enumerate(scores)
+            if index == leader or order(score, scores[leader]) == 0
+        ]

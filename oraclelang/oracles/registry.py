@@ -1,0 +1,46 @@
+"""Finding a backend by its name."""
+
+from random import Random
+from typing import Any
+
+from oraclelang.errors import SettingError, did_you_mean
+from oraclelang.inference.machines import Backend
+from oraclelang.oracles.exact import ExactBackend
+
+ENTRY_POINTS = "oraclelang.backends"
+BUILT_IN = ("exact", "bounded", "sample")
+
+
+def make_backend(choice: Any, steps: int | None, samples: int | None, random: Random) -> tuple[Backend, bool]:
+    """The backend, and whether programs must count their steps for it."""
+    for name, value, owner in (("steps", steps, "bounded"), ("samples", samples, "sample")):
+        if value is not None and choice != owner:
+            raise SettingError(f"'{name}' is a setting of the {owner} backend", f"add --backend {owner}")
+        if value is not None and (type(value) is not int or value < 1):
+            raise SettingError(f"'{name}' must be a positive whole number, not {value!r}")
+    if choice == "exact":
+        return ExactBackend(), False
+    if choice == "bounded":
+        from oraclelang.oracles.bounded import BoundedBackend
+
+        return BoundedBackend(steps), True
+    if choice == "sample":
+        from oraclelang.oracles.sample import SampleBackend
+
+        return SampleBackend(samples, Random(random.getrandbits(64))), False
+    from oraclelang.oracles.foreign import ForeignBackend
+
+    backend = _registered(choice) if isinstance(choice, str) else choice
+    return ForeignBackend(backend() if isinstance(backend, type) else backend), False
+
+
+def _registered(name: str) -> Any:
+    from importlib.metadata import entry_points
+
+    registered = entry_points(group=ENTRY_POINTS)
+    if name not in registered.names:
+        names = [*BUILT_IN, *sorted(registered.names)]
+        raise SettingError(
+            f"there is no backend '{name}'", did_you_mean(name, names) or f"there are: {', '.join(names)}"
+        )
+    return registered[name].load()

@@ -1,0 +1,221 @@
+"""A system laid out as numbered rows, each a simple function of other rows.
+
+Row 0 is the number 1. A SUM row holds terms (coefficient, row, row). A solver chooses the CHANCE rows, and the
+VALUE rows, which are results of `prob` and `expect` that feed back on themselves. Every other row follows:
+in order, or as the least solution of a loop of rows.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import gmpy2
+from gmpy2 import mpfr, mpq
+
+from oraclelang.inference.system import System
+from oraclelang.oracles.solver.graphs import components
+from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.unknowns import Unknown
+
+SUM, CHANCE, VALUE, HELD, RATIO = "+", "chance", "value", "held", "/"
+Term = tuple[Any, int, int]
+_LEAST_PRECISION = 768
+_MOST_CONSTANT_BITS = 4096
+
+
+class Choice(NamedTuple):
+    """A gate, by rows."""
+
+    chances: list[int]
+    utilities: list[int]
+
+
+class Circuit:
+    """`data[row]` holds a SUM's terms, or the rows that any other kind reads.
+
+    A HELD row is a `prob` or `expect`: its definition, then for `prob` the two bounds. A VALUE row reads the HELD
+    row that it must agree with.
+    """
+
+    def __init__(self, system: System) -> None:
+        self.kinds: list[str] = [SUM]
+        self.data: list[Any] = [[]]
+        self.floating = system.floating
+        self.noise: Any = 0  # the greatest relative error of a constant
+        self.gates: list[Choice] = []
+        self._rows: dict[Unknown, int] = {}
+        self._pending: list[Unknown] = []
+        self.gates += [
+            Choice([*map(self._row, gate.chances)], [*map(self._row, gate.utilities)])
+            for gate in system.gates
+        ]
+        held = [self._row(value) for value in system.values]
+        self._drain()
+        for node in system.wanted:
+            if isinstance(node, Unknown):
+                self._row(node)
+        self._drain()
+        self._held = held
+        self.values: list[int] = []
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.size = sum(map(len, self.data))
+        self.coarse_order = self.order = self._ordered(cut_values=False)
+        on_loops = {row for block in self.coarse_order if type(block) is list for row in block}
+        self.values = [row for row in self._held if row in on_loops]
+        for row in self.values:
+            self.kinds[row], self.data[row] = VALUE, [self._add(HELD, self.data[row])]
+        if self.values:
+            self.coarse_order, self.order = self._ordered(cut_values=False), self._ordered(cut_values=True)
+        self.has_loops = any(type(block) is list for block in self.order)
+        self.free = [row for gate in self.gates for row in gate.chances] + self.values
+
+    def drop(self, zeros: set[int]) -> None:
+        """Simplify, given rows that are 0 whatever is chosen."""
+        for row in self.values:
+            (held,) = self.data[row]
+            self.kinds[row], self.data[row] = HELD, self.data[held]
+            self.kinds[held], self.data[held] = SUM, []
+        for row, kind in enumerate(self.kinds):
+            if row in zeros:
+                self.kinds[row], self.data[row] = SUM, []
+            elif kind == SUM:
+                self.data[row] = [
+                    term for term in self.data[row] if term[1] not in zeros and term[2] not in zeros
+                ]
+        self._arrange()
+
+    def row_of(self, node: Unknown) -> int:
+        return self._rows[node]
+
+    def _add(self, kind: str, data: Any) -> int:
+        self.kinds.append(kind)
+        self.data.append(data)
+        return len(self.kinds) - 1
+
+    def _row(self, node: Any) -> int:
+        row = self._rows.get(node) if isinstance(node, Unknown) else self._add(SUM, self._terms(node))
+        if row is None:
+            row = self._rows[node] = self._add(CHANCE, ())
+            self._pending.append(node)
+        return row
+
+    def _drain(self) -> None:
+        while self._pending:
+            node = self._pending.pop()
+            row, op = self._rows[node], node.op
+            if op in ("+", "*", "weight"):
+                self.kinds[row], self.data[row] = (
+                    SUM,
+                    self._terms(node.left if op == "weight" else node, op != "weight"),
+                )
+            elif op == "value":
+                self.kinds[row], self.data[row] = (
+                    HELD,
+                    [self._row(part) for part in (node.left, *(node.right or ()))],
+                )
+            elif op == "max":  # a gate of its own, so that the solver sees only smooth functions
+                gate = Choice(
+                    [self._add(CHANCE, ()), self._add(CHANCE, ())],
+                    [self._row(node.left), self._row(node.right)],
+                )
+                self.gates.append(gate)
+                self.kinds[row], self.data[row] = SUM, [(1, *pair) for pair in zip(*gate)]
+            elif op != "gate":
+                self.kinds[row], self.data[row] = (
+                    op,
+                    [self._row(x) for x in (node.left, node.right) if x is not None],
+                )
+
+    def _terms(self, top: Any, expand_top: bool = False) -> list[Term]:
+        """Open up the sums and products that nothing else uses."""
+        terms: dict[tuple[int, int], Any] = {}
+        pending, rows = [(top, 1)], self._rows
+        while pending:
+            node, factor = pending.pop()
+            if not isinstance(node, Unknown):
+                key, factor = (0, 0), factor * node
+            elif node.op == "*" and not isinstance(node.right, Unknown) and node.uses <= 1:
+                pending.append((node.left, factor * node.right))
+                continue
+            elif node.op not in ("+", "*") or (node.uses > 1 and not (expand_top and node is top)):
+                key = (rows.get(node) or self._row(node), 0)
+            elif node.op == "+":
+                pending += ((node.right, factor), (node.left, factor))
+                continue
+            else:
+                left, right = node.left, node.right
+                while left.op == "*" and not isinstance(left.right, Unknown):
+                    left, factor = left.left, factor * left.right
+                while isinstance(right, Unknown) and right.op == "*" and not isinstance(right.right, Unknown):
+                    right, factor = right.left, factor * right.right
+                if isinstance(right, Unknown):
+                    key = (rows.get(left) or self._row(left), rows.get(right) or self._row(right))
+                else:
+                    key, factor = (rows.get(left) or self._row(left), 0), factor * right
+            terms[key] = terms[key] + factor if key in terms else factor
+        return [
+            (plain, *key)
+            for key, factor in terms.items()
+            if (plain := factor if type(factor) is mpq or type(factor) is int else self._plain(factor))
+        ]
+
+    def _plain(self, constant: Any) -> Any:
+        """An inexact constant is taken at its lower end, so that weights cannot sum to more than 1."""
+        if type(constant) is not Inexact:
+            if type(constant) is mpfr:
+                self.noise = max(self.noise, mpfr(2) ** (16 - constant.precision))
+            return constant
+        if constant.low <= 0 <= constant.high:
+            return 0
+        if not constant.provisional:
+            self.noise = max(self.noise, constant.width / constant.size)
+        return constant.low if self.floating else mpfr(constant.low, 256)
+
+    def inputs(self, row: int) -> Iterable[int]:
+        if self.kinds[row] == SUM:
+            return [source for _, first, second in self.data[row] for source in (first, second) if source]
+        return self.data[row]  # type: ignore[no-any-return]
+
+    def _ordered(self, cut_values: bool) -> list[Any]:
+        """Rows in an order in which they can be computed. A loop appears as a list of its rows."""
+        looped: set[int] = set()
+
+        def successors(row: int) -> Iterable[int]:
+            sources = () if cut_values and self.kinds[row] == VALUE else self.inputs(row)
+            if row in sources:
+                looped.add(row)
+            return sources
+
+        blocks = components(range(1, len(self.kinds)), successors)
+        return [block if len(block) > 1 or block[0] in looped else block[0] for block in blocks]
+
+    @cached_property
+    def constant_bits(self) -> int:
+        """The length of the longest constant. No two things that differ are likely to differ by less."""
+        longest = 1
+        for constant in (
+            term[0] for kind, terms in zip(self.kinds, self.data) if kind == SUM for term in terms
+        ):
+            if type(constant) is mpfr:
+                longest = max(longest, abs(gmpy2.get_exp(constant)))
+            else:
+                longest = max(longest, constant.numerator.bit_length(), constant.denominator.bit_length())
+        return longest
+
+    @cached_property
+    def precision(self) -> int:
+        return _LEAST_PRECISION + 6 * min(self.constant_bits, _MOST_CONSTANT_BITS)
+
+    @cached_property
+    def tolerance(self) -> Any:
+        """Inexact numbers closer than this, relatively, are equal."""
+        if self.floating:
+            return mpfr("1e-13")
+        # A double root moves by the square root of an error in its equation.
+        return max(mpfr(2) ** -(self.precision // 3), min(64 * gmpy2.sqrt(self.noise), mpfr("4e-13")))
+
+    def even(self) -> dict[int, Any]:
+        chances = {row: mpq(1, len(gate.chances)) for gate in self.gates for row in gate.chances}
+        return chances | dict.fromkeys(self.values, mpq(1, 2))
