@@ -1,0 +1,132 @@
+"""Reflective AIXI (Fallenstein, Soares and Taylor 2015, section 4).
+
+`world(oa)` returns an observation and `agent(oa, o)` returns a bit. `rewards` is a dict from each observation,
+a list of bits, to a number between 0 and 1; no observation may begin another. `lifetime` is the number of
+actions that are rewarded, or None for ever.
+"""
+
+from machines import flatten, getHistProb, getProb
+
+def step(world, agent, oa):
+    """Algorithm 3: the next [observation, action]."""
+    o = sample(lambda: world(oa))
+    a = sample(lambda: agent(oa, o))
+    return [o, a]
+
+def reward(world, agent, oa, rewards, gamma, lifetime):
+    """Algorithm 4: one draw of the discounted reward that follows oa, scaled to lie between 0 and 1."""
+    checkSetting(rewards, gamma, lifetime)
+    if lifetime == None:
+        return rewardForEver(world, agent, oa, rewards, gamma)
+    share = 1 - gamma if gamma < 1 else 1 / (lifetime + 1)
+    if len(oa) >= lifetime:
+        return share * rewardOf(sample(lambda: world(oa)), rewards) if len(oa) == lifetime else 0
+    o, a = step(world, agent, oa)
+    return share * rewardOf(o, rewards) + gamma * self(world, agent, oa + [[o, a]], rewards, gamma, lifetime)
+
+def rAImu(mu, rewards, gamma, lifetime):
+    """Algorithm 5: the agent that does best in the world mu, knowing that it will go on doing so."""
+    checkSetting(rewards, gamma, lifetime)
+    def agent(oa, o):
+        me = self
+        def actionReward(a):
+            if lifetime == None:
+                return bestRewardForEver(mu, oa + [[o, a]], rewards, gamma)
+            return reward(mu, me, oa + [[o, a]], rewards, gamma, lifetime)
+        def difference():
+            return flip((actionReward(1) - actionReward(0) + 1) / 2)
+        return query(difference, [], 1/2)
+    return agent
+
+def xi(prior, rewards):
+    """Algorithm 6: the mixture of a prior's machines, which learns from observations but not from actions."""
+    checkRewards(rewards)
+    def mixture(x):
+        oa, prefix = split(x, rewards)
+        def attempt():
+            M = sample(prior)
+            observe(flip(getHistProb(M, oa, prefix)), "the prior rules out this history: none of its machines can produce it")
+            return flip(getProb(M, x, 1))
+        return sample(attempt)
+    return mixture
+
+def rAIXI(prior, rewards, gamma, lifetime):
+    """Reflective AIXI: the agent that does best in the mixture of its prior."""
+    return rAImu(asWorld(xi(prior, rewards), rewards), rewards, gamma, lifetime)
+
+# For ever
+
+def rewardForEver(world, agent, oa, rewards, gamma):
+    """A bit whose chance is the expected reward. Stopping with chance 1 - gamma at each step does the discounting."""
+    if flip(1 - gamma):
+        return flip(rewardOf(sample(lambda: world(oa)), rewards))
+    return self(world, agent, oa + [step(world, agent, oa)], rewards, gamma)
+
+def bestRewardForEver(world, oa, rewards, gamma):
+    """rewardForEver for rAImu itself. Its later actions are best ones, so their value can be bounded
+    without knowing which they are, and a tie far ahead does not hold up a decision now."""
+    o = sample(lambda: world(oa))
+    if flip(1 - gamma):
+        return flip(rewardOf(o, rewards))
+    return flip(max(prob(lambda: self(world, oa + [[o, a]], rewards, gamma)) for a in [0, 1]))
+
+# Machines and worlds
+
+def asWorld(M, rewards):
+    """The world that reads an observation from the machine M, a bit at a time. It halts even if M does not."""
+    checkRewards(rewards)
+    def rest(x, o):
+        if o in rewards:
+            return o
+        assert o in beginnings(rewards), f"a machine gave the bits {o}, which begin no observation in rewards"
+        return self(x, o + [flip(getProb(M, x + o, 1))])
+    def world(oa):
+        return rest(flatten(oa), [])
+    return world
+
+def asMachine(world, rewards):
+    """The machine that gives a world's observations a bit at a time, for use in a prior."""
+    checkRewards(rewards)
+    def machine(x):
+        oa, prefix = split(x, rewards)
+        assert prefix not in rewards, f"after the bits {x} comes an action, which is not the world's to give"
+        def nextBit():
+            o = sample(lambda: world(oa))
+            rewardOf(o, rewards)
+            observe(o[:len(prefix)] == prefix, "the world rules out the start of this observation")
+            return o[len(prefix)]
+        return sample(nextBit)
+    return machine
+
+def split(x, rewards):
+    """The bits x as [history, start of the next observation]."""
+    if x == []:
+        return [[], []]
+    oa, o = split(x[:-1], rewards)
+    return [oa + [[o, x[-1]]], []] if o in rewards else [oa, o + [x[-1]]]
+
+def beginnings(rewards):
+    """Every list of bits that is the start, but not the whole, of an observation."""
+    return [o[:n] for o in rewards for n in range(len(o))]
+
+# Checks
+
+def rewardOf(o, rewards):
+    assert o in rewards, f"the world gave the observation {o}, which is not a key of rewards"
+    return rewards[o]
+
+def checkRewards(rewards):
+    assert kindOf(rewards) == "dict" and len(rewards) > 0, f"rewards must be a dict from observations to numbers, not {rewards!r}"
+    for o, r in rewards.items():
+        assert kindOf(o) == "list" and all(bit in [0, 1] for bit in o), f"an observation must be a list of bits, such as [0], not {o!r}"
+        assert kindOf(r) == "number" and 0 <= r <= 1, f"the reward for {o} must be between 0 and 1, not {r!r}"
+    for o in beginnings(rewards):
+        assert o not in rewards, f"observations must be prefix-free, but {o} begins another"
+
+def checkSetting(rewards, gamma, lifetime):
+    checkRewards(rewards)
+    assert 0 <= gamma <= 1, f"gamma must be between 0 and 1, not {gamma}"
+    if lifetime == None:
+        assert gamma < 1, "gamma must be less than 1 when the lifetime is None"
+    else:
+        assert lifetime >= 0 and lifetime == floor(lifetime), f"the lifetime must be a whole number or None, not {lifetime}"
