@@ -83,12 +83,11 @@ class Calls(Expressions):
                 for i, place in enumerate(places)
             ]
             return self._primitive(name, operands, node)
-        if "key" in named and positional:
+        if "key" in named and positional and self.unit.constants.get(named["key"], 0) is not None:
             named["key"] = self._keys(named["key"], positional, node)
         function = self.constant(builtins.BUILTINS[name])
-        labels = [""] * len(positional) + [
-            f"{keyword}=" for keyword in named
-        ]  # ours: `arrange` accepted them
+        # These keywords are safe to write as code, since `arrange` found each among our own parameters.
+        labels = [""] * len(positional) + [f"{keyword}=" for keyword in named]
         call = function + "(" + ", ".join(f"{label}{{{i}}}" for i, label in enumerate(labels)) + ")"
         if name == "len" and not named:
             call = "len({0}) if type({0}) is tuple else " + call

@@ -68,6 +68,7 @@ class Environment:
         self.inner = inner  # the definitions inside this one, made once for both of its forms
         self.steps: list[Step] = unit.body
         self.locals: dict[str, Atom] = {}
+        self.captured: dict[str, Atom] = {}  # kept apart from `locals`, where a parameter may hide one
         self.siblings: dict[str, Code] = {}
         self.late: set[Atom] = set()
         self.assigned: set[Atom] = set()
@@ -166,7 +167,7 @@ class Environment:
         """A name's present value, which may be UNBOUND unless it is SURE."""
         if name in self.siblings and name not in self.locals:
             code = self.siblings[name]
-            env = [self.locals[captured] for captured in code.captures]
+            env = [self.captured[captured] for captured in code.captures]
             return self.let(f"Function({{0}}, {slots(len(env), 1)})", [self.constant(code), *env], at), SURE
         if name not in self.locals:
             return self.let("{0}.value", [self.constant(self.module.cell(name))], at), LATE

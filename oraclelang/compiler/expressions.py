@@ -230,7 +230,8 @@ class Expressions(Environment):
             path.insert(0, target)
             target = target.container
         assert isinstance(target, tree.Name)
-        containers, indices = [self.value(target)], []
+        containers = [self.value(target)]
+        indices: list[Atom] = []
         for step in path:
             if indices:
                 containers.append(self.item(containers[-1], indices[-1], step))

@@ -42,6 +42,12 @@ PRIMITIVES = {
         False,
         "On 0, discard this run of the machine being asked about. The message is for when no run is left.",
     ),
+    "plot": Primitive(
+        "data title xlabel ylabel",
+        ("", "", ""),
+        False,
+        "Draw a dict of numbers as bars, a list or a dict of lists as curves, or a matrix as a grid.",
+    ),
     "diverge": Primitive("", (), False, "Never halt."),
     "print": Primitive("", (), False, "Write the values, unless inside a machine that is being asked about."),
 }

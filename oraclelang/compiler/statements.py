@@ -81,19 +81,22 @@ class Lowering(Calls):
         """What a function must carry: what it uses, and what the adjacent defs that it calls will use."""
         if node in self.inner:
             return list(self.inner[node].captures)
-        reached, names = [node], {}
+        reached, takes_all = [node], self.top_level and not node.name
+        names: dict[str, None] = {}
         for member in reached:
             for name in outer_names(member):
                 if name in named:
                     reached += [named[name]] * (named[name] not in reached)
-                elif name in self.locals or name in self.siblings or (self.top_level and not node.name and not self.is_builtin(name)):
+                elif (
+                    name in self.locals or name in self.siblings or (takes_all and not self.is_builtin(name))
+                ):
                     names[name] = None
         return [*names, *[name for member in reversed(reached) for name in _default_names(member)]]
 
     def enter(self, node: tree.Function, certainty: dict[str, str], local_names: list[str]) -> None:
         """Lower a whole function."""
         for name, sureness in certainty.items():
-            atom = self.declare(name)
+            atom = self.captured[name] = self.declare(name)
             self.unit.captures.append(atom)
             if sureness in (SURE, LATE):
                 (self.assigned if sureness == SURE else self.late).add(atom)
@@ -175,7 +178,7 @@ class Lowering(Calls):
                 self.branch(test, [], [Jump("break", node.start_pos)], node)
             self.block(node.body.statements)
         self.steps.append(
-            Loop(None, None, body, node.start_pos, watched + [self.fuel] if self.fuel else watched)
+            Loop(None, None, body, node.start_pos, [*watched, self.fuel] if self.fuel else watched)
         )
 
     def _for(self, node: tree.For) -> None:

@@ -95,7 +95,7 @@ def elements(value: Value) -> Sequence[Value]:
     if type(value) is Long:
         return value.parts()
     if type(value) is Dict:
-        return [key for key, _ in value.pairs()]
+        return tuple([key for key, _ in value.pairs()])
     if type(value) is Matrix:
         return value.rows
     hint = "to count, use range(n)" if type(value) in NUMBERS else None
