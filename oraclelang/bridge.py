@@ -12,13 +12,13 @@ from typing import Any
 from gmpy2 import mpq
 
 from oraclelang.compiler.natives import Native
-from oraclelang.errors import Fault, OracleLangError, Unsettled
+from oraclelang.errors import Fault, OracleLangError
 from oraclelang.limits import check_bits, check_length
 from oraclelang.runtime.arithmetic import matrix
 from oraclelang.runtime.dicts import Dict
-from oraclelang.runtime.digits import general
+from oraclelang.runtime.digits import general, show_number
 from oraclelang.runtime.functions import Function, Namespace, Signature
-from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.inexact import TIE, Inexact
 from oraclelang.runtime.lists import LISTS, pack
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value, inside
@@ -58,6 +58,9 @@ class LanguageFunction:
     def __hash__(self) -> int:
         return hash(self._function)
 
+    def __reduce__(self) -> Any:
+        raise TypeError(f"the function {self.__name__} cannot be pickled: it lives in its interpreter")
+
     def __repr__(self) -> str:
         return f"<oraclelang function {brief(self._function)}>"
 
@@ -83,6 +86,11 @@ class Bridge:
         self.counted = counted
         self._callbacks: dict[Any, Function] = {}
 
+    def count_steps(self, counted: bool) -> None:
+        self.counted = counted
+        for function in self._callbacks.values():
+            function.code.chancy = counted
+
     def inward(self, value: Any) -> Value:
         if value is None or type(value) is int:
             return value
@@ -94,6 +102,8 @@ class Bridge:
         if numpy and isinstance(value, numpy.bool_):
             return int(value)
         if numpy and isinstance(value, numpy.ndarray):
+            if numpy.ma.is_masked(value):
+                raise Fault("an array with masked entries cannot cross into the language", "fill them first")
             if value.ndim == 0:
                 return self.inward(value[()])
             items = inside(self._listed, numpy.asarray(value))
@@ -163,12 +173,16 @@ class Bridge:
             pairs = inside(
                 lambda: [(self.outward(key, True), self.outward(item, as_key)) for key, item in value.pairs()]
             )
-            return FrozenDict(pairs) if as_key else dict(pairs)
+            entries = FrozenDict(pairs) if as_key else dict(pairs)
+            if len(entries) < len(pairs):
+                raise Fault("two keys of this dict would be the same in Python", "take its .items() instead")
+            return entries
         if kind is Matrix:
             import numpy
 
             rows = [self.outward(row) for row in value.rows]
-            return numpy.array(rows, dtype=float if any(float in map(type, row) for row in rows) else object)
+            kinds = {type(entry) for row in rows for entry in row}
+            return numpy.array(rows, dtype=float if float in kinds and Decimal not in kinds else object)
         if kind is Function:
             return value.code.original if type(value.code) is Callback else LanguageFunction(self, value)
         if kind is Namespace:
@@ -177,14 +191,14 @@ class Bridge:
 
 
 def _float(number: Inexact) -> float | Decimal:
-    """A Decimal where a float would overflow or lose its digits."""
-    if number.provisional:
-        raise Unsettled
-    if number.low <= 0 <= number.high:
+    """No surer than it prints, and a Decimal where a float would overflow or lose its digits."""
+    printed = show_number(number).removeprefix("~")
+    if printed == "0":
         return 0.0
+    rough = number.width > number.size * TIE
     if mpq(1, 10**300) < number.size < 10**300:
-        return float(number.middle)
-    return Decimal(general(number.middle, 17))
+        return float(printed if rough else number.middle)
+    return Decimal(printed if rough else general(number.middle, 17))
 
 
 def _signature(function: Callable[..., Any]) -> Signature:

@@ -1,8 +1,10 @@
 """The whole pipeline, and the way in from Python."""
 
+import operator
 import os
 import sys
 import threading
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -13,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import gmpy2
 
 from oraclelang.bridge import Bridge
-from oraclelang.errors import LimitError, Link, OracleLangError, SettingError, Stop, places_passed
+from oraclelang.errors import LimitError, Link, OracleLangError, Place, SettingError, Stop, places_passed
 from oraclelang.inference.direct import Direct
 from oraclelang.inference.engine import Engine
 from oraclelang.inference.machines import Backend
@@ -25,9 +27,11 @@ from oraclelang.limits import Limits, Watch, in_force
 from oraclelang.modules import Module, Program, read_file
 from oraclelang.oracles.registry import make_backend
 from oraclelang.oracles.solver.search import solve
+from oraclelang.pictures import Picture, picture_of
 from oraclelang.process import room_for
 from oraclelang.runtime.functions import Function
 from oraclelang.runtime.nesting import Value, too_deep
+from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 
 if TYPE_CHECKING:
@@ -49,7 +53,8 @@ class Interpreter:
 
     `output` receives what the program prints, and `notes` any remarks about the oracle; by default they are
     standard output and standard error. `steps` is for the bounded backend and `samples` for the sample backend.
-    `progress` is called often while work goes on, and may raise to cancel it.
+    `progress` is called often while work goes on, and may raise to cancel it. `pictures` is given each
+    picture that the program plots.
     """
 
     def __init__(
@@ -64,22 +69,43 @@ class Interpreter:
         steps: int | None = None,
         samples: int | None = None,
         progress: Callable[[], None] | None = None,
+        pictures: Callable[[Picture], object] | None = None,
         solver: Solver = solve,
     ) -> None:
         self.limits = limits or Limits()
-        self.output, self.notes, self.progress = output, notes, progress
-        self.random = Random(seed)
+        self.output, self.notes, self.progress, self.pictures = output, notes, progress, pictures
+        self.random = Random(None if seed is None else operator.index(seed))
         oracle, counted = make_backend(backend, steps, samples, self.random)
         self.engine = Engine(oracle, solver, self.limits, floating, counted)
         self.journal = Journal(lambda text: (self.notes or sys.stderr).write(text))
         self._runner = Direct(
             self.engine, self.random, lambda text: (self.output or sys.stdout).write(text), self.journal.heard
         )
+        self._runner.plotted = self._plot
         self._program = Program(self._runner)
         self.main = Module(self._program, "main")
         self.bridge = Bridge(self._call, counted)
         self._lock = threading.RLock()
         self._busy = False
+
+    def use_backend(
+        self, backend: str | Backend | type[Backend], *, steps: int | None = None, samples: int | None = None
+    ) -> None:
+        """Change to another oracle. Every name keeps its value, and every answer is forgotten."""
+        with self._lock:
+            if self._busy:
+                raise OracleLangError("the backend cannot change while a program is running")
+            oracle, counted = make_backend(backend, steps, samples, self.random)
+            self.engine = Engine(oracle, self.engine.solver, self.limits, self.engine.floating, counted)
+            self.journal = Journal(self.journal.write)
+            self._runner.heard = self.journal.heard
+            self._program.use_engine(self.engine)
+            self.bridge.count_steps(counted)
+
+    def _plot(self, *arguments: Value) -> None:
+        picture = picture_of(*arguments)
+        if self.pictures:
+            self.pictures(picture)
 
     def run(self, text: str, name: str = "<string>", settings: Mapping[str, Any] | None = None) -> None:
         """Run a program. Its top-level names stay defined. `settings` replace the values of top-level assignments."""
@@ -90,9 +116,8 @@ class Interpreter:
 
     def eval(self, text: str) -> Any:
         """The value of an expression, as a Python value."""
-        value = self.execute(text)
-        with self.running(fresh=False):
-            return self.bridge.outward(value)
+        with self.running():
+            return self.bridge.outward(self.execute(text.lstrip(" \t")))
 
     def execute(
         self,
@@ -103,35 +128,50 @@ class Interpreter:
     ) -> Value:
         """Run text, and return the value of a final expression as the language holds it."""
         with self.running():
-            values = {key: self._setting(key, value) for key, value in (settings or {}).items()}
+            values = {normal_name(key): self._setting(key, value) for key, value in (settings or {}).items()}
             with self._program.running_as(self.main, path):
                 return self.main.run(self._program.source(text, name), values)
 
     def _setting(self, name: str, value: Any) -> Callable[[], Value]:
         if not isinstance(value, Expression):
             return partial(self.bridge.inward, value)
-        source = self._program.source(f"({value.text})", f"--set {name}")
+        source = self._program.source(value.text.strip(), f"--set {name}")
         try:
-            parse(source)
+            statements = parse(source).statements
         except OracleLangError as error:
             raise SettingError(error.message, error.hint, error.place) from None
+        if [type(statement) for statement in statements] != [tree.Evaluate]:
+            raise SettingError(f"the value of '{name}' must be one expression", None, Place(source, 0))
         return partial(self.main.run, source)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self:
-            raise KeyError(name)
         with self.running(fresh=False):
-            return self.bridge.outward(self.main.cell(name).value)
+            if name not in self:
+                raise KeyError(name)
+            return self.bridge.outward(self.main.cell(normal_name(name)).value)
 
     def __setitem__(self, name: str, value: Any) -> None:
+        if not name.isidentifier():
+            raise OracleLangError(f"{name!r} is not a name that a program could use")
         with self.running(fresh=False):
-            self.main.bind(name, self.bridge.inward(value))
+            self.main.bind(normal_name(name), self.bridge.inward(value))
+
+    def __delitem__(self, name: str) -> None:
+        with self.running(fresh=False):
+            if name not in self:
+                raise KeyError(name)
+            self.main.forget(normal_name(name))
 
     def __contains__(self, name: str) -> bool:
-        return self.main.namespace.has(name)
+        return self.main.namespace.has(normal_name(name))
+
+    def __iter__(self) -> Iterator[str]:
+        """The top-level names that have a value."""
+        with self._lock:
+            return iter(self.main.namespace.bound())
 
     def prob(self, machine: Any, x: Any = ()) -> Any:
-        """`prob(machine, x)`. Here and below, a machine is a function or the name of one."""
+        """`prob(machine, x)`. Here and below, a machine is a function, or text that gives one."""
         return self._ask(self._runner.prob, machine, x)
 
     def query(self, machine: Any, x: Any, threshold: Any) -> Any:
@@ -154,11 +194,12 @@ class Interpreter:
 
     def _ask(self, primitive: Callable[..., Value], machine: Any, *arguments: Any) -> Any:
         with self.running():
-            function = (
-                self.main.namespace.member(machine)
-                if isinstance(machine, str)
-                else self.bridge.inward(machine)
-            )
+            if not isinstance(machine, str):
+                function = self.bridge.inward(machine)
+            elif machine in self:
+                function = self.main.cell(normal_name(machine)).value
+            else:
+                function = self.execute(machine)
             return self.bridge.outward(primitive(function, *map(self.bridge.inward, arguments)))
 
     def _call(self, function: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -190,6 +231,11 @@ class Interpreter:
             finally:
                 in_force.reset(token)
                 self._busy = not outermost
+
+
+def normal_name(name: str) -> str:
+    """A name as the parser reads it, to which the micro sign and the Greek mu are one letter."""
+    return unicodedata.normalize("NFKC", name)
 
 
 def _reported(error: Exception) -> OracleLangError:

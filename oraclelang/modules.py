@@ -1,9 +1,9 @@
 """A file's top-level names, and finding the files that it imports."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from oraclelang.compiler.definitions import Definition, compile_statement
 from oraclelang.compiler.natives import Native
@@ -11,6 +11,8 @@ from oraclelang.compiler.primitives import PRIMITIVES, SIGNATURES
 from oraclelang.compiler.scopes import bound_names
 from oraclelang.errors import Fault, OracleLangError, Place, SettingError, Source, did_you_mean
 from oraclelang.inference.direct import Direct
+from oraclelang.inference.engine import Engine
+from oraclelang.limits import Limits
 from oraclelang.runtime.builtins import BUILTINS
 from oraclelang.runtime.functions import UNBOUND, Cell, Function, Namespace
 from oraclelang.runtime.nesting import Value
@@ -40,6 +42,32 @@ def read_file(path: Path, most_characters: int) -> str:
         raise OracleLangError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def source_of(text: str, name: str, limits: Limits, library: bool = False, serial: int = 0) -> Source:
+    if len(text) > limits.source:
+        limit = limits.reached("source")
+        limit.place = Place(Source(name, text[:80]), 0)
+        raise limit
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, text, library, serial)
+
+
+def refuse_circle(path: Path, loading: list[Path]) -> None:
+    if path in loading:
+        route = " imports ".join(other.stem for other in [*loading[loading.index(path) :], path])
+        raise Fault(f"circular import: {route}", "move what both files need into a third")
+
+
+def check_settings(program: tree.Block, source: Source, names: Iterable[str]) -> None:
+    assigned = dict.fromkeys(name for statement in program.statements for name in _assigned(statement))
+    for name in names:
+        if name not in assigned:
+            hint = (
+                did_you_mean(name, assigned)
+                or f"the names that can be set are: {', '.join(assigned) or 'none'}"
+            )
+            raise SettingError(f"cannot set '{name}': {source.name} has no top-level assignment to it", hint)
+
+
 def find_module(name: str, folder: Path | None, importer: Path | None) -> Path:
     """Beside the importing file, though never that file itself; then in the standard library."""
     folders = [folder, STANDARD_LIBRARY] if folder else [STANDARD_LIBRARY]
@@ -56,25 +84,42 @@ def find_module(name: str, folder: Path | None, importer: Path | None) -> Path:
     raise Fault(f"there is no module '{name}' beside this file or in the standard library", hint)
 
 
+class _Loaded(NamedTuple):
+    text: str
+    module: "Module"
+
+
 class Program:
     """All the files of one interpreter."""
 
     def __init__(self, runner: Direct) -> None:
         self.runner = runner
-        self.engine = runner.engine
-        self.modules: dict[Path, tuple[str, Namespace]] = {}
+        self.modules: list[Module] = []
+        self.loaded: dict[Path, _Loaded] = {}
         self.loading: list[Path] = []
         self.builtins: dict[str, Value] = {}
         self.sources = 0
 
+    @property
+    def engine(self) -> Engine:
+        return self.runner.engine
+
+    def use_engine(self, engine: Engine) -> None:
+        """Keep every name, and compile each definition again for an engine that has answered nothing yet."""
+        self.runner.engine = engine
+        self.runner.results.clear()
+        for function in self.builtins.values():
+            if isinstance(function.code, Native):
+                function.code.chancy = engine.counted
+        for module in self.modules:
+            module.counted = engine.counted
+            for cell in module.namespace.cells.values():
+                cell.bit = 0
+            module.refresh()
+
     def source(self, text: str, name: str, library: bool = False) -> Source:
-        if len(text) > self.engine.limits.source:
-            limit = self.engine.limits.reached("source")
-            limit.place = Place(Source(name, text[:80]), 0)
-            raise limit
         self.sources += 1
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        return Source(name, text, library, self.sources)
+        return source_of(text, name, self.engine.limits, library, self.sources)
 
     @contextmanager
     def running_as(self, module: "Module", path: Path | None) -> Iterator[None]:
@@ -89,18 +134,27 @@ class Program:
 
     def load(self, path: Path) -> Namespace:
         key = path.resolve()
-        if key in self.loading:
-            route = " imports ".join(other.stem for other in [*self.loading[self.loading.index(key) :], key])
-            raise Fault(f"circular import: {route}", "move what both files need into a third")
-        library = path.parent == STANDARD_LIBRARY
-        if not (library and key in self.modules):
-            text = read_file(path, self.engine.limits.source)
-            if key not in self.modules or self.modules[key][0] != text:  # an edited file is never stale
-                module = Module(self, path.stem)
-                with self.running_as(module, path):
-                    module.run(self.source(text, f"stdlib/{path.name}" if library else str(path), library))
-                self.modules[key] = text, module.namespace
-        return self.modules[key][1]
+        refuse_circle(key, self.loading)
+        if not self._is_current(key, set()):
+            text, library = read_file(path, self.engine.limits.source), path.parent == STANDARD_LIBRARY
+            module = Module(self, path.stem)
+            with self.running_as(module, path):
+                module.run(self.source(text, f"stdlib/{path.name}" if library else str(path), library))
+            self.loaded[key] = _Loaded(text, module)
+        return self.loaded[key].module.namespace
+
+    def _is_current(self, path: Path, checked: set[Path]) -> bool:
+        """Whether a file has been run since it, or anything that it imports, was last edited."""
+        if path not in self.loaded or not path.is_file():
+            return False
+        if path in checked:
+            return True
+        checked.add(path)
+        text, module = self.loaded[path]
+        return text == read_file(path, self.engine.limits.source) and all(
+            self.loaded[other].module.namespace is namespace and self._is_current(other, checked)
+            for other, namespace in module.dependencies.items()
+        )
 
     def builtin(self, name: str) -> Value:
         """A built-in as a value. A primitive is wrapped in a definition, so that it can be compiled like one."""
@@ -130,6 +184,8 @@ class Module:
         self.shadowed: set[str] = set()  # built-in names that this file binds
         self.definitions: list[Definition] = []
         self.path: Path | None = None
+        self.dependencies: dict[Path, Namespace] = {}
+        program.modules.append(self)
 
     def cell(self, name: str) -> Cell:
         cells = self.namespace.cells
@@ -151,7 +207,13 @@ class Module:
 
     def load(self, name: str) -> Namespace:
         folder = self.path.parent if self.path else Path()
-        return self.program.load(find_module(name, folder, self.path and self.path.resolve()))
+        path = find_module(name, folder, self.path and self.path.resolve())
+        namespace = self.dependencies[path.resolve()] = self.program.load(path)
+        return namespace
+
+    def refresh(self) -> None:
+        for definition in self.definitions:
+            definition.refresh()
 
     def take_over(self, names: set[str]) -> None:
         """Prepare for these names to be bound. Until one is, a built-in of that name still shows through."""
@@ -160,8 +222,8 @@ class Module:
         for name in newly:
             self.cell(name).value = self.builtin(name)
             self.program.runner.rebind(self.watched(name), UNBOUND)
-        for definition in self.definitions if newly else ():
-            definition.refresh()
+        if newly:
+            self.refresh()
 
     def bind(self, name: str, value: Value) -> None:
         self.take_over({name})
@@ -169,22 +231,46 @@ class Module:
         if cell.bit:
             self.program.runner.rebind(cell, value)
         cell.value = value
+        self._note_imports({name}, {name} if type(value) is Namespace else set())
+
+    def forget(self, name: str) -> None:
+        """Unbind a name. A built-in that it hid shows again."""
+        self.bind(name, UNBOUND)
+        if name in self.shadowed:
+            self.shadowed.remove(name)
+            self.refresh()
+
+    def _note_imports(self, bound: set[str], aliases: set[str]) -> None:
+        """Whether `m.get(...)` calls a method or a member is decided when it is compiled."""
+        imported = self.imported - bound | aliases
+        if imported != self.imported:
+            self.imported = imported
+            self.program.runner.results.clear()
+            self.refresh()
 
     def run(self, source: Source, settings: Mapping[str, Callable[[], Value]] | None = None) -> Value:
         """Returns the value of the last statement, if that is an expression.
 
         Each setting replaces the value that the first top-level assignment to its name gives it.
         """
-        program, result, pending = parse(source), None, dict(settings or {})
-        assigned = [name for statement in program.statements for name in _assigned(statement)]
-        for name in pending.keys() - set(assigned):
-            hint = (
-                did_you_mean(name, assigned)
-                or f"the names that can be set are: {', '.join(assigned) or 'none'}"
-            )
-            raise SettingError(f"cannot set '{name}': {source.name} has no top-level assignment to it", hint)
-        self.take_over(set(bound_names(program)))
-        self.imported |= set(_module_aliases(program))
+        program, pending = parse(source), dict(settings or {})
+        check_settings(program, source, pending)
+        bound = set(bound_names(program))
+        self.take_over(bound)
+        self._note_imports(set(), set(_module_aliases(program)))
+        try:
+            return self._run_statements(program, source, pending)
+        finally:  # an error may have kept a name from being bound
+            values = {name: self.cell(name).value for name in bound}
+            self._note_imports(bound, {name for name in bound if type(values[name]) is Namespace})
+            for name in bound & self.shadowed:
+                if values[name] is self.builtin(name):
+                    self.forget(name)
+
+    def _run_statements(
+        self, program: tree.Block, source: Source, pending: dict[str, Callable[[], Value]]
+    ) -> Value:
+        result = None
         for statement in program.statements:
             names = _assigned(statement)
             if not names or not pending.keys() >= set(names):

@@ -48,6 +48,7 @@ class Direct(Paced):
         self.random = random
         self.write = write
         self.heard = heard  # told of each question that the top level asks
+        self.plotted: Callable[[Value, Value, Value, Value], object] = lambda *arguments: None
         self.effects = 0
         self.results: dict[Any, Value] = {}  # of recursive calls that neither tossed nor printed
 
@@ -92,6 +93,10 @@ class Direct(Paced):
                 raise Fault(f"sep and end must be strings, not {describe(spacing)}")
         self.effects += 1
         self.write(sep.join([text(value) for value in values]) + end)
+
+    def plot(self, data: Value, title: Value, xlabel: Value, ylabel: Value) -> None:
+        self.effects += 1
+        self.plotted(data, title, xlabel, ylabel)
 
     def observe(self, bit: int, message: Value) -> None:
         raise Fault(

@@ -102,6 +102,9 @@ class Engine(Calls):
     def print(self, values: tuple[Value, ...], sep: Value, end: Value) -> None:
         """Silent."""
 
+    def plot(self, data: Value, title: Value, xlabel: Value, ylabel: Value) -> None:
+        """Silent."""
+
     def read(self, cell: Cell) -> Value:
         self.frame.marks |= cell.bit
         return cell.value
