@@ -1,6 +1,6 @@
 """Reflective Solomonoff induction (Fallenstein, Soares and Taylor 2015, section 3)."""
 
-from machines import getProb, getStringProb
+from likelihood import getProb, getStringProb
 
 def rSI(prior):
     """Algorithm 2: a machine that guesses the next bit. `prior()` returns a random machine."""
