@@ -46,7 +46,7 @@ def line_matches(wanted, found):
     return bool(match) and all(abs(a - b) <= abs(a or 1) / 10**9 for a, b in pairs)
 
 
-def check_expectations(path, **options):
+def check_expectations(path, interpreter=None, **options):
     """Run a program, and hold it to its `# expect: LINE` and `# expect error: WORD` comments."""
     lines = path.read_text(encoding="utf-8-sig").splitlines()
     wanted = [line.partition("# expect: ")[2] for line in lines if "# expect: " in line]
@@ -55,8 +55,9 @@ def check_expectations(path, **options):
         for n, line in enumerate(lines, 1)
         if "# expect error: " in line
     ]
-    assert wanted or errors, "the program expects nothing"
-    interpreter = quiet(**options)
+    assert wanted or errors or interpreter, "the program expects nothing"
+    interpreter = interpreter or quiet(**options)
+    interpreter.output = io.StringIO()
     if errors:
         with pytest.raises(OracleLangError) as caught:
             interpreter.run_file(path)
