@@ -6,10 +6,12 @@ observation is a list of bits and an action is one bit.
 
 def getProb(M, x, y):
     """Algorithm 1: the probability that the oracle holds for M(x) returning the bit y."""
+    assert y in [0, 1], f"a machine gives bits, 0 or 1, so it cannot give {y!r}"
     return prob(M, x) if y else 1 - prob(M, x)
 
 def getStringProb(M, x, y):
     """Algorithm 7: the probability that M, having output x, goes on to output y."""
+    assert kindOf(x) == kindOf(y) == "list", f"getStringProb needs two lists of bits, not {x!r} and {y!r}"
     if y == []:
         return 1
     earlier = getStringProb(M, x, y[:-1])
@@ -18,8 +20,11 @@ def getStringProb(M, x, y):
 
 def getHistProb(M, oa, prefix):
     """Algorithm 8: the probability that M gives the observations in oa and then prefix, given oa's actions."""
+    assert kindOf(oa) == "list", f"a history must be a list of [observation, action], not {oa!r}"
     if oa == []:
         return getStringProb(M, [], prefix)
+    assert kindOf(oa[-1]) == "list" and len(oa[-1]) == 2 and oa[-1][1] in [0, 1], (
+        f"each step of a history must be [observation, action], such as [[0], 1], not {oa[-1]!r}")
     earlier = getHistProb(M, oa[:-1], oa[-1][0])
     if prefix == []:
         return earlier

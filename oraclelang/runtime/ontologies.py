@@ -39,8 +39,9 @@ def _model(transitions: Value, output: Value) -> Any:
     return Model(numpy.array(moves), sensors)
 
 
-def _number(value: float) -> Inexact:
-    return Inexact.around(mpq(value), _ROUNDING)
+def _number(value: float) -> Value:
+    # An exact zero lets matrix products skip it, and most of a map is zeros.
+    return Inexact.around(mpq(value), _ROUNDING) if value else 0
 
 
 def _matrix(array: Any) -> Matrix:

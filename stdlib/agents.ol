@@ -1,0 +1,38 @@
+"""Helpers for the worlds and agents of the module `aixi`, and adapters to the policies and environments of `embedded`."""
+
+from aixi import checkSetting, reward, step
+from arguments import checkCount, checkFunction, checkHistory
+
+def interact(world, agent, n):
+    """A random history oa of n steps."""
+    checkFunction(world, "the world")
+    checkFunction(agent, "the agent")
+    checkCount(n, "the number of steps")
+    oa = []
+    for t in range(n):
+        oa += [step(world, agent, oa)]
+    return oa
+
+def agentValues(world, agent, oa, o, rewards, gamma, lifetime):
+    """A dict from the actions 0 and 1 to the expected `reward` of taking each after oa and o, if the agent acts afterwards."""
+    checkSetting(rewards, gamma, lifetime)
+    return {a: expect(lambda: reward(world, agent, oa + [[o, a]], rewards, gamma, lifetime)) for a in [0, 1]}
+
+def policyFromAgent(agent, first):
+    """agent(oa, o) as a policy(h). An agent observes before it acts, so it is shown `first` before any percept."""
+    checkFunction(agent, "the agent")
+    def policy(h):
+        checkHistory(h)
+        seen = [first] + [e for a, e in h]
+        return sample(lambda: agent(zip(seen, [a for a, e in h]), seen[-1]))
+    return policy
+
+def worldFromEnvironment(mu, first):
+    """mu(h, a) as a world(oa), which opens with the observation `first`."""
+    checkFunction(mu, "the environment")
+    def world(oa):
+        if oa == []:
+            return first
+        h = zip([a for o, a in oa], [o for o, a in oa[1:]])
+        return sample(lambda: mu(h, oa[-1][1]))
+    return world

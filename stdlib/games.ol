@@ -1,0 +1,71 @@
+"""One-shot and repeated games. Players are numbered from 0.
+
+In a repeated game each player is a policy of the module `embedded`. Its percept is the list of the round's moves
+from where it sits: its own first, then those of the players after it, and round to those before it.
+"""
+
+from arguments import checkActions, checkChance, checkCount, checkFunction, checkHistory
+
+def oneShot(actions, payoffs):
+    """A function player(i) that returns player i's move: a best response to all the others, who do the same.
+
+    `actions` has a list of moves for each player. `payoffs` is a dict, or a function, from the list of all
+    players' moves to the list of their utilities.
+    """
+    assert kindOf(actions) == "list" and actions != [] and all(kindOf(own) == "list" and own != [] for own in actions), (
+        f"actions must have a list of moves for each player, not {actions!r}")
+    assert kindOf(payoffs) in ["dict", "function"], f"payoffs must be a dict or a function, not {payoffs!r}"
+    players = range(len(actions))
+    def player(me):
+        assert me in players, f"there is no player {me!r}: the players are {players}"
+        return argmax(actions[me], lambda a: utilities(payoffs, [a if i == me else self(i) for i in players])[me])
+    return player
+
+def equilibrium(actions, payoffs):
+    """The Nash equilibrium that the oracle picks for oneShot: for each player, a dict from move to probability."""
+    player = oneShot(actions, payoffs)
+    return [dist(lambda: player(i)) for i in range(len(actions))]
+
+def trembling(policy, actions, epsilon):
+    """The policy that, with chance epsilon, takes any of the actions instead."""
+    checkFunction(policy, "the policy")
+    checkActions(actions)
+    checkChance(epsilon, "epsilon")
+    def trembler(h):
+        return choose(actions) if flip(epsilon) else sample(lambda: policy(h))
+    return trembler
+
+def play(policies, rounds):
+    """A random repeated game: for each round, the list of all players' moves. Each player gets its own view."""
+    assert kindOf(policies) == "list" and policies != [], f"play needs a list with a policy for each player, not {policies!r}"
+    for policy in policies:
+        checkFunction(policy, "each player's policy")
+    checkCount(rounds, "the number of rounds")
+    played = []
+    for t in range(rounds):
+        played += [[move(policy, view(played, me)) for me, policy in enumerate(policies)]]
+    return played
+
+def view(played, me):
+    """The rounds that `play` returns, as one player's history of [action, percept]."""
+    return [[moves[me], moves[me:] + moves[:me]] for moves in played]
+
+def facing(opponent):
+    """The environment of a player of a repeated game for two, whose opponent follows this policy."""
+    checkFunction(opponent, "the opponent's policy")
+    def environment(h, a):
+        checkHistory(h)
+        return [a, move(opponent, view([moves for own, moves in h], 1))]
+    return environment
+
+# Helpers
+
+def move(policy, h):
+    return sample(lambda: policy(h))
+
+def utilities(payoffs, moves):
+    assert kindOf(payoffs) == "function" or moves in payoffs, f"payoffs has no entry for the moves {moves}"
+    found = sample(lambda: payoffs(moves)) if kindOf(payoffs) == "function" else payoffs[moves]
+    assert kindOf(found) == "list" and len(found) == len(moves), (
+        f"the payoff for {moves} must be a list with a number for each of the {len(moves)} players, not {found!r}")
+    return found
