@@ -111,7 +111,12 @@ class Bridge:
         if isinstance(value, list | tuple | range):
             return inside(self._listed, value)
         if isinstance(value, Mapping):
-            return Dict.of(inside(self._listed, list(value.items())))
+            entries = Dict.of(inside(self._listed, list(value.items())))
+            if len(entries) < len(value):
+                raise Fault(
+                    "two keys of this dict would be the same in the language", "pass its items instead"
+                )
+            return entries
         if isinstance(value, LanguageFunction) and value._bridge is self:
             return value._function
         if isinstance(value, LanguageFunction):
@@ -155,6 +160,8 @@ class Bridge:
         return self._callbacks[identity]
 
     def outward(self, value: Value, as_key: bool = False) -> Any:
+        if type(value) is int:
+            return value
         kind = type(known(value))
         if kind is mpq:
             return (

@@ -13,7 +13,7 @@ from oraclelang.errors import Fault, OracleLangError, Place, Source, did_you_mea
 from oraclelang.inference.machines import for_options, on_input, without_input
 from oraclelang.limits import Limits, Watch, in_force
 from oraclelang.modules import STANDARD_LIBRARY, find_module, read_file, refuse_circle, source_of
-from oraclelang.process import room_for
+from oraclelang.process import Room
 from oraclelang.runtime.functions import Code, Function, Signature
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
@@ -53,7 +53,7 @@ class Checker:
     def check(self, text: str, name: str, path: Path | None = None) -> None:
         token = in_force.set(Watch(self.limits))
         try:
-            with room_for(self.limits.depth):
+            with Room(self.limits.depth):
                 if path is None:
                     self._members(text, name, None)
                 elif path.resolve() not in self._checked:

@@ -7,35 +7,34 @@ import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import gmpy2
 
-from oraclelang.bridge import Bridge
 from oraclelang.errors import LimitError, Link, OracleLangError, Place, SettingError, Stop, places_passed
 from oraclelang.inference.direct import Direct
 from oraclelang.inference.engine import Engine
 from oraclelang.inference.machines import Backend
 from oraclelang.inference.outcomes import Failure, outcome_of
-from oraclelang.inference.system import Solver
+from oraclelang.inference.system import Solution, Solver, System
 from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.journal import Journal
 from oraclelang.limits import Limits, Watch, in_force
 from oraclelang.modules import Module, Program, read_file
 from oraclelang.oracles.registry import make_backend
-from oraclelang.oracles.solver.search import solve
-from oraclelang.pictures import Picture, picture_of
-from oraclelang.process import room_for
-from oraclelang.runtime.functions import Function
+from oraclelang.process import Room
+from oraclelang.runtime.functions import UNBOUND, Function
 from oraclelang.runtime.nesting import Value, too_deep
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 
 if TYPE_CHECKING:
+    from oraclelang.bridge import Bridge
     from oraclelang.explanation import Explanation
+    from oraclelang.pictures import Picture
 
 
 class Writable(Protocol):
@@ -46,6 +45,13 @@ class Expression(NamedTuple):
     """A setting given as text in the language, as on the command line."""
 
     text: str
+
+
+def _solve(system: System) -> Solution | None:
+    """The usual solver, loaded when a program first has a cycle."""
+    from oraclelang.oracles.solver.search import solve
+
+    return solve(system)
 
 
 class Interpreter:
@@ -69,8 +75,8 @@ class Interpreter:
         steps: int | None = None,
         samples: int | None = None,
         progress: Callable[[], None] | None = None,
-        pictures: Callable[[Picture], object] | None = None,
-        solver: Solver = solve,
+        pictures: Callable[["Picture"], object] | None = None,
+        solver: Solver = _solve,
     ) -> None:
         self.limits = limits or Limits()
         self.output, self.notes, self.progress, self.pictures = output, notes, progress, pictures
@@ -84,9 +90,15 @@ class Interpreter:
         self._runner.plotted = self._plot
         self._program = Program(self._runner)
         self.main = Module(self._program, "main")
-        self.bridge = Bridge(self._call, counted)
         self._lock = threading.RLock()
         self._busy = False
+        self._room = Room(self.limits.depth)
+
+    @cached_property
+    def bridge(self) -> "Bridge":
+        from oraclelang.bridge import Bridge
+
+        return Bridge(self._call, self.engine.counted)
 
     def use_backend(
         self, backend: str | Backend | type[Backend], *, steps: int | None = None, samples: int | None = None
@@ -103,6 +115,8 @@ class Interpreter:
             self.bridge.count_steps(counted)
 
     def _plot(self, *arguments: Value) -> None:
+        from oraclelang.pictures import picture_of
+
         picture = picture_of(*arguments)
         if self.pictures:
             self.pictures(picture)
@@ -117,7 +131,7 @@ class Interpreter:
     def eval(self, text: str) -> Any:
         """The value of an expression, as a Python value."""
         with self.running():
-            return self.bridge.outward(self.execute(text.lstrip(" \t")))
+            return self.bridge.outward(self.main.evaluate(text.lstrip(" \t")))
 
     def execute(
         self,
@@ -125,12 +139,16 @@ class Interpreter:
         name: str = "<string>",
         settings: Mapping[str, Any] | None = None,
         path: Path | None = None,
+        echo: Callable[[Value], object] | None = None,
     ) -> Value:
-        """Run text, and return the value of a final expression as the language holds it."""
+        """Run text, and return the value of a final expression as the language holds it.
+
+        `echo` is given the value of each top-level statement that is an expression.
+        """
         with self.running():
             values = {normal_name(key): self._setting(key, value) for key, value in (settings or {}).items()}
             with self._program.running_as(self.main, path):
-                return self.main.run(self._program.source(text, name), values)
+                return self.main.run(self._program.source(text, name), values, echo)
 
     def _setting(self, name: str, value: Any) -> Callable[[], Value]:
         if not isinstance(value, Expression):
@@ -146,12 +164,13 @@ class Interpreter:
 
     def __getitem__(self, name: str) -> Any:
         with self.running(fresh=False):
-            if name not in self:
+            cell = self.main.namespace.cells.get(normal_name(name))
+            if cell is None or cell.value is UNBOUND:
                 raise KeyError(name)
-            return self.bridge.outward(self.main.cell(normal_name(name)).value)
+            return self.bridge.outward(cell.value)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if not name.isidentifier():
+        if not isinstance(name, str) or not name.isidentifier():
             raise OracleLangError(f"{name!r} is not a name that a program could use")
         with self.running(fresh=False):
             self.main.bind(normal_name(name), self.bridge.inward(value))
@@ -199,7 +218,7 @@ class Interpreter:
             elif machine in self:
                 function = self.main.cell(normal_name(machine)).value
             else:
-                function = self.execute(machine)
+                function = self.main.evaluate(machine.strip())
             return self.bridge.outward(primitive(function, *map(self.bridge.inward, arguments)))
 
     def _call(self, function: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -223,7 +242,7 @@ class Interpreter:
                 self.journal.begin()
             token = in_force.set(Watch(self.limits, self.progress) if outermost else in_force.get())
             try:
-                with room_for(self.limits.depth), gmpy2.context(precision=FLOAT_BITS):
+                with self._room, gmpy2.context(precision=FLOAT_BITS):
                     yield
             except (Stop, OracleLangError, RecursionError, MemoryError) as error:
                 reported = _reported(error)

@@ -1,6 +1,6 @@
 """A file's top-level names, and finding the files that it imports."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,10 @@ from oraclelang.syntax.parser import parse
 
 _PACKAGE = Path(__file__).parent
 STANDARD_LIBRARY = _PACKAGE / "stdlib" if (_PACKAGE / "stdlib").is_dir() else _PACKAGE.parent / "stdlib"
+_REMEMBERED_EXPRESSIONS = 1000
+
+Settings = dict[str, Callable[[], Value]]
+Echo = Callable[[Value], object]
 
 
 def decoded(data: bytes, name: str) -> str:
@@ -68,14 +72,21 @@ def check_settings(program: tree.Block, source: Source, names: Iterable[str]) ->
             raise SettingError(f"cannot set '{name}': {source.name} has no top-level assignment to it", hint)
 
 
+def module_names(folder: Path | None) -> list[str]:
+    return [path.stem for place in _folders(folder) for path in place.glob("*.ol")]
+
+
+def _folders(folder: Path | None) -> list[Path]:
+    return [folder, STANDARD_LIBRARY] if folder else [STANDARD_LIBRARY]
+
+
 def find_module(name: str, folder: Path | None, importer: Path | None) -> Path:
     """Beside the importing file, though never that file itself; then in the standard library."""
-    folders = [folder, STANDARD_LIBRARY] if folder else [STANDARD_LIBRARY]
-    for place in folders:
+    for place in _folders(folder):
         path = place / f"{name}.ol"
         if len(name) < 200 and path.is_file() and path.resolve() != importer:
             return path
-    known = [path.stem for place in folders for path in place.glob("*.ol") if path.stem != name]
+    known = [other for other in module_names(folder) if other != name]
     hint = (
         "log, exp, sqrt, flip and choose are built in"
         if name in ("math", "random")
@@ -185,6 +196,7 @@ class Module:
         self.definitions: list[Definition] = []
         self.path: Path | None = None
         self.dependencies: dict[Path, Namespace] = {}
+        self._expressions: dict[str, Any] = {}  # compiled, by their text
         program.modules.append(self)
 
     def cell(self, name: str) -> Cell:
@@ -212,6 +224,7 @@ class Module:
         return namespace
 
     def refresh(self) -> None:
+        self._expressions.clear()
         for definition in self.definitions:
             definition.refresh()
 
@@ -248,18 +261,33 @@ class Module:
             self.program.runner.results.clear()
             self.refresh()
 
-    def run(self, source: Source, settings: Mapping[str, Callable[[], Value]] | None = None) -> Value:
+    def evaluate(self, text: str) -> Value:
+        """Run text. A lone expression is compiled once, unless it holds a lambda, which is a new machine each time."""
+        if text not in self._expressions:
+            source = self.program.source(text, "<string>")
+            program = parse(source)
+            lone = [type(statement) for statement in program.statements] == [tree.Evaluate]
+            if not lone or any(isinstance(node, tree.Function) for node in tree.walk(program)):
+                return self._run_parsed(program, source, {}, None)
+            if len(self._expressions) >= _REMEMBERED_EXPRESSIONS:
+                self._expressions.clear()
+            self._expressions[text] = compile_statement(program.statements[0], source, self)
+        return self._expressions[text](self.program.runner, None, ())
+
+    def run(self, source: Source, settings: Settings | None = None, echo: Echo | None = None) -> Value:
         """Returns the value of the last statement, if that is an expression.
 
         Each setting replaces the value that the first top-level assignment to its name gives it.
         """
-        program, pending = parse(source), dict(settings or {})
+        return self._run_parsed(parse(source), source, dict(settings or {}), echo)
+
+    def _run_parsed(self, program: tree.Block, source: Source, pending: Settings, echo: Echo | None) -> Value:
         check_settings(program, source, pending)
         bound = set(bound_names(program))
         self.take_over(bound)
         self._note_imports(set(), set(_module_aliases(program)))
         try:
-            return self._run_statements(program, source, pending)
+            return self._run_statements(program, source, pending, echo)
         finally:  # an error may have kept a name from being bound
             values = {name: self.cell(name).value for name in bound}
             self._note_imports(bound, {name for name in bound if type(values[name]) is Namespace})
@@ -268,17 +296,24 @@ class Module:
                     self.forget(name)
 
     def _run_statements(
-        self, program: tree.Block, source: Source, pending: dict[str, Callable[[], Value]]
+        self, program: tree.Block, source: Source, pending: Settings, echo: Echo | None
     ) -> Value:
         result = None
         for statement in program.statements:
             names = _assigned(statement)
             if not names or not pending.keys() >= set(names):
                 result = compile_statement(statement, source, self)(self.program.runner, None, ())
+            if echo and isinstance(statement, tree.Evaluate) and not _is_docstring(statement, program):
+                echo(result)
             for name in names:
                 if name in pending:
                     self.bind(name, pending.pop(name)())
         return result
+
+
+def _is_docstring(statement: tree.Evaluate, program: tree.Block) -> bool:
+    opens = statement is program.statements[0] and len(program.statements) > 1
+    return opens and isinstance(statement.value, tree.Constant) and type(statement.value.value) is str
 
 
 def _assigned(statement: tree.Node) -> list[str]:

@@ -3,8 +3,6 @@
 import gc
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 _FRAMES_PER_CALL = 14
 _YOUNG_OBJECTS = 200_000  # tables live long and hold no garbage, so frequent collection only costs time
@@ -14,20 +12,25 @@ _runs = 0
 _saved = (0, (0, 0, 0))
 
 
-@contextmanager
-def room_for(depth: int) -> Iterator[None]:
-    global _runs, _saved
-    with _lock:
-        if _runs == 0:
-            _saved = sys.getrecursionlimit(), gc.get_threshold()
-            gc.set_threshold(_YOUNG_OBJECTS if _saved[1][0] else 0, 20, 100)
-        _runs += 1
-        sys.setrecursionlimit(
-            max(sys.getrecursionlimit(), min(_FRAMES_PER_CALL * depth + 1_000_000, 2**31 - 1))
-        )
-    try:
-        yield
-    finally:
+class Room:
+    """A context in which calls of the language may go this deep. Any number of threads may be inside."""
+
+    def __init__(self, depth: int) -> None:
+        self._frames = min(_FRAMES_PER_CALL * depth + 1_000_000, 2**31 - 1)
+
+    def __enter__(self) -> None:
+        global _runs, _saved
+        with _lock:
+            limit = sys.getrecursionlimit()
+            if _runs == 0:
+                _saved = limit, gc.get_threshold()
+                gc.set_threshold(_YOUNG_OBJECTS if _saved[1][0] else 0, 20, 100)
+            _runs += 1
+            if limit < self._frames:
+                sys.setrecursionlimit(self._frames)
+
+    def __exit__(self, *exception: object) -> None:
+        global _runs
         with _lock:
             _runs -= 1
             if _runs == 0:

@@ -5,9 +5,10 @@ import itertools
 import os
 import pickle
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from oraclelang.errors import OracleLangError, SettingError
 from oraclelang.interpreter import Interpreter, normal_name
@@ -22,7 +23,8 @@ _OWN_COLUMNS = ("seed", "output", "notes", "error")
 _SEED_BITS = 48  # few enough to survive a column of floats
 
 
-class _Cell(NamedTuple):
+@dataclass(frozen=True)  # not a tuple, whose items Dask would search for tasks and keys
+class _Cell:
     """All that a worker needs. The program travels as text, so only its imports must be on the worker's disk."""
 
     text: str
