@@ -1,27 +1,13 @@
 """The questions that the top level has asked, and the notes that their answers call for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 
 from oraclelang.inference.outcomes import Table
 from oraclelang.inference.readings import cut_weight
-from oraclelang.inference.records import ASKS, FREE, Question, Record
+from oraclelang.inference.records import FREE, Question, Record, behind
 from oraclelang.runtime.digits import general
 from oraclelang.runtime.inexact import TIE, ends, middle
 from oraclelang.runtime.printing import brief
-
-
-def behind(
-    records: Iterable[Record], mark: int = ASKS, seen: set[Record] | None = None
-) -> Iterator[Question]:
-    """The questions that these records rest on, nearest first, going only through records with this mark."""
-    seen = set() if seen is None else seen
-    queue = list(records)
-    for record in queue:
-        if record.marks & mark and record not in seen:
-            seen.add(record)
-            queue += record.uses or ()
-            if isinstance(record, Question):
-                yield record
 
 
 class Journal:
@@ -45,7 +31,8 @@ class Journal:
             self._note_free_choice(question)
         if question.kind == "dist" and cut_weight(question.tables[0].stops):
             self._note_left_out(question, question.tables[0])
-        if question.remark:
+        if question.remark and question.remark not in self._named:
+            self._named.add(question.remark)
             self.note(question.remark)
 
     def _note_free_choice(self, question: Question) -> None:

@@ -9,7 +9,7 @@ NONE: Live = frozenset()
 
 
 def assigned_in(steps: Sequence[Step]) -> set[Atom]:
-    found = set()
+    found: set[Atom] = set()
     for step in all_steps(steps):
         found.update(step.targets)
         if isinstance(step, Loop) and step.item:
@@ -67,6 +67,6 @@ def uniform_variables(steps: Sequence[Step], inputs: Live, liveness: Liveness) -
     uniform = set(settled) - set(once) - in_loops
     uninitialised = liveness.before[steps[first]] if later else NONE
     for step in later:
-        if not step.branches and uniform.issuperset(filter(is_variable, step.operands)):
+        if not step.branches and all(x in uniform for x in step.operands if is_variable(x)):
             uniform.update(target for target in step.targets if once[target] and target not in uninitialised)
     return uniform

@@ -95,7 +95,8 @@ class Writer:
             if "too many" not in error.msg:
                 raise
             raise LimitError(
-                "blocks are nested too deeply here: one function holds about 15 loops, or 90 branches, inside each other",
+                "blocks are nested too deeply here: one function holds about 15 loops, or 90 branches, "
+                "inside each other",
                 "move the inner part into a function of its own",
                 self.unit.place(self.offsets[min(error.lineno or 1, len(self.lines))]),
             ) from None

@@ -33,9 +33,13 @@ PRIMITIVES = {
     "sample": Primitive(
         "f", (), True, "Run f() as a machine of its own, so that its observations stay inside."
     ),
+    "attempt": Primitive(
+        "f", (), True, "[sample(f)], or [] where that never halts or its observations discard every run."
+    ),
     "prob": Primitive("M x", ((),), False, "The probability that the oracle holds for M(x) returning 1."),
     "expect": Primitive("f", (), False, "The expected value of f()."),
     "dist": Primitive("f", (), False, "A dict from each outcome of f() to its probability."),
+    "assume": Primitive("M x p", (), False, "Select an oracle that holds the probability p for M(x)."),
     "observe": Primitive(
         "bit message",
         (None,),

@@ -84,7 +84,8 @@ def close(engine: "Engine", root: Entry) -> None:
         (record for record in records if type(record) is Question), key=lambda q: order(q.subject)
     )
     guards = [guard for guard in engine.guards if guard[0].low >= root.position]
-    written = equations.Equations(entries, questions, [unknown for unknown, _ in guards], engine.floating)
+    guarded, demands = [unknown for unknown, _ in guards], None if root.position else engine.demands
+    written = equations.Equations(entries, questions, guarded, engine.floating, demands)
     cycle = Cycle(questions, written.system)
     solution = engine.solver(written.system)
 
@@ -218,14 +219,15 @@ class _Filing:
                 raise Paradox(
                     f"{question.machines[0]} must return a bit, not a number that is still being solved"
                 )
-            question.bounds = readings.chance_of_one(tables[0], question.machines[0])[1]
+            p, question.bounds = readings.chance_of_one(tables[0], question.machines[0])
+            question.scores = question.scores or [p]
             question.free = readings.is_free(question)
         elif question.kind != "sample":
             question.scores = [readings.expectation(*pair) for pair in zip(tables, question.machines)]
 
     def _given(self, table: Table, machine: Any) -> Table:
         """Conditioned, in the limit of small mistakes if the solution itself rules its evidence out."""
-        if not table.values and all(type(outcome) is Rejected for outcome in table.stops):
+        if readings.is_ruled_out(table):
             limit = self._table(self.written.conditioned.get(table, {}))
             table = limit if limit.values or limit.stops else table
         return readings.conditioned(table, machine)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from oraclelang.errors import Fault, Place, Stop, Unsettled
-from oraclelang.inference import cycles, loops
+from oraclelang.inference import cycles, loops, readings
 from oraclelang.inference.calls import Calls, NeedsTable
-from oraclelang.inference.machines import Backend, Machine, for_options, on_input, without_input
+from oraclelang.inference.machines import Machine, Oracle, for_options, on_input, without_input
 from oraclelang.inference.outcomes import (
     CUT,
     DIVERGED,
@@ -25,15 +25,15 @@ from oraclelang.inference.outcomes import (
     add_weight,
     outcome_of,
 )
-from oraclelang.inference.questions import ask, is_open
-from oraclelang.inference.records import PARTIAL, Entry
+from oraclelang.inference.questions import ask, consult, is_open
+from oraclelang.inference.records import ROUGH, PARTIAL, Entry
 from oraclelang.inference.system import Solver
 from oraclelang.inference.weights import over, probability, weighted_options
 from oraclelang.limits import Limits
 from oraclelang.runtime.dicts import Dict
 from oraclelang.runtime.functions import Cell, Code, Function
 from oraclelang.runtime.inexact import Inexact, ends
-from oraclelang.runtime.lists import LISTS
+from oraclelang.runtime.lists import LISTS, pack
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import Unknown, Variable
 from oraclelang.runtime.values import EXACT, describe, elements, number
@@ -52,17 +52,16 @@ def distinct_options(options: Value) -> list[Value]:
 class Engine(Calls):
     asked = True
 
-    def __init__(
-        self, backend: Backend, solver: Solver, limits: Limits, floating: bool, counted: bool
-    ) -> None:
-        super().__init__(limits, floating, counted)
-        self.backend = backend
+    def __init__(self, backend: Oracle, solver: Solver, limits: Limits, floating: bool) -> None:
+        super().__init__(limits, floating or backend.estimates, backend.counted)
+        self.backend: Oracle = backend
         self.solver = solver
         self.room = limits.table
         self.loops: dict[Any, Code] = {}
         self.entangled: set[Any] = set()
         self.culprits: list[Any] = []  # the calls that were running when exact exploration was last abandoned
         self.guards: list[tuple[Unknown, Any]] = []  # unsolved numbers that must lie between 0 and a limit
+        self.demands: list[tuple[Unknown, Any]] | None = None  # a list while `assume` holds everything open
         self.exposed = False  # whether a program has been handed an unsolved number
 
     def close(self, root: Entry) -> None:
@@ -98,6 +97,13 @@ class Engine(Calls):
 
     def diverge(self) -> Value:
         raise Ended(DIVERGED)
+
+    def out_of_steps(self) -> Value:
+        self.frame.marks |= ROUGH
+        return self.diverge()
+
+    def assume(self, M: Value, x: Value, p: Value) -> None:
+        raise Fault("assume works only at the top level, outside any machine that is being asked about")
 
     def print(self, values: tuple[Value, ...], sep: Value, end: Value) -> None:
         """Silent."""
@@ -149,6 +155,9 @@ class Engine(Calls):
 
     def sample(self, f: Value) -> Value:
         return self._certain(self.every_sample, f)
+
+    def attempt(self, f: Value) -> Value:
+        return self._certain(self.every_attempt, f)
 
     # The tabled form
 
@@ -221,6 +230,18 @@ class Engine(Calls):
             self.spill(table.stops, weight, stops, None)
         self.spend(1 + len(table.values))
         return table.values.items()  # type: ignore[no-any-return]
+
+    def every_attempt(self, f: Value, weight: Weight, stops: Weights) -> Results:
+        question = consult(self, ("sample", (without_input(self, f, "attempt"),), None))
+        if question.failure and question.tables and readings.is_ruled_out(question.tables[0]):
+            return [((), 1)]
+        ended: Weights = {}
+        results = {pack([value]): share for value, share in self.every_sample(f, 1, ended)}
+        never = ended.pop(DIVERGED, 0)
+        if is_open(question.answer) and self.view(question.answer) is not question.answer:
+            never = 1 - sum(results.values()) - sum(ended.values())  # an endless recursion is no outcome yet
+        self.spill(ended, weight, stops, None)
+        return [*results.items(), *[((), never)] * bool(never)]
 
     def stopped(self, stops: Weights, stop: Stop, weight: Weight) -> None:
         add_weight(stops, outcome_of(stop), weight)

@@ -20,7 +20,7 @@ from oraclelang.runtime.values import EXACT, NUMBERS, as_integer
 
 def outcomes(table: Table) -> Iterable[Any]:
     member = getattr(table, "member", None)
-    return member.variables if member else table.values  # type: ignore[no-any-return]
+    return member.variables if member else table.values
 
 
 def returns_unknown(nodes: Weights, solution: Solution) -> bool:
@@ -52,8 +52,14 @@ def _recursive(entries: list[Entry]) -> set[Entry]:
 
 class Equations:
     def __init__(
-        self, entries: list[Entry], questions: list[Question], guards: list[Any], floating: bool
+        self,
+        entries: list[Entry],
+        questions: list[Question],
+        guards: list[Any],
+        floating: bool,
+        demands: list[tuple[Any, Any]] | None,
     ) -> None:
+        self.leanings: list[Gate] | None = None if demands is None else []  # where each free p may lie
         self.tables: dict[Table, Weights] = {}  # each member's outcomes, as nodes
         self.conditioned: dict[Table, Weights] = {}  # the same given its observations, where it has any
         self.accepted: dict[Table, Any] = {}
@@ -78,7 +84,7 @@ class Equations:
         wanted = [
             node for nodes in (*self.tables.values(), *self.conditioned.values()) for node in nodes.values()
         ]
-        self.system = System(gates, values, wanted + guards, floating)
+        self.system = System(gates + (self.leanings or []), values, wanted + guards, floating, demands or [])
 
     def _define(self, entry: Entry, recursive: bool) -> None:
         member = entry.member
@@ -127,7 +133,11 @@ class Equations:
             p.left = over(ones, total) if kept else over(1, 2)
             p.right = p.left, p.left
         else:
-            p.left = over(ones + sum(others) * over(1, 2), total)
+            share = over(1, 2)
+            if self.leanings is not None:
+                share = Variable("gate", 0)
+                self.leanings.append(Gate([share, Variable("gate", 0)], [0, 0]))
+            p.left = over(ones + sum(others) * share, total)
             p.right = over(ones, total), over(ones + sum(others), total)
 
     def _noted(self, number: Any) -> Any:

@@ -3,17 +3,33 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from gmpy2 import mpfr, mpq
+
 from oraclelang.errors import Fault, plural
 from oraclelang.inference.outcomes import Table
 from oraclelang.runtime.functions import Function
+from oraclelang.runtime.inexact import Inexact, middle
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief
 from oraclelang.runtime.values import function
 
 if TYPE_CHECKING:
     from oraclelang.inference.engine import Engine
+    from oraclelang.inference.records import Question
 
-Number = Any  # an int or a fraction; a float is taken as inexact
+Number = Any  # an int or a Fraction; a float is taken as inexact
+
+
+class InCycle(Exception):
+    """A machine has no distribution yet, because that depends on the answer being asked for."""
+
+
+def python_number(number: Value) -> Any:
+    from fractions import Fraction
+
+    if type(number) is mpq:
+        return Fraction(int(number.numerator), int(number.denominator))
+    return float(middle(number)) if type(number) in (Inexact, mpfr) else number
 
 
 class Machine(NamedTuple):
@@ -23,9 +39,15 @@ class Machine(NamedTuple):
     function: Function
     arguments: tuple[Value, ...]
 
-    def run(self) -> Table:
-        """Every way that it can end, with its weight. Its own queries go to the same backend."""
-        return self.engine.entry(self.function, self.arguments)
+    def dist(self) -> dict[Any, Number]:
+        """The chance of each result, given the observations. What is missing from 1 is the chance of never halting.
+
+        The machine's own questions go to the backend that is asking.
+        """
+        from oraclelang.inference.questions import finished_table
+
+        weights, rough = finished_table(self)
+        return {python_number(x): float(middle(w)) if rough else python_number(w) for x, w in weights.items()}
 
     def __str__(self) -> str:
         return f"{brief(self.function, 60)}({', '.join(brief(x, 60) for x in self.arguments)})"
@@ -33,9 +55,6 @@ class Machine(NamedTuple):
 
 class Backend(Protocol):
     """An oracle. Each question is put to it once, and its answer is remembered."""
-
-    def outcomes(self, machine: Machine) -> Table:
-        """The table that `expect`, `dist` and `sample` are read from. Usually `machine.run()`."""
 
     def prob(self, machine: Machine) -> Number:
         """The probability that the oracle holds for the machine returning 1."""
@@ -45,6 +64,19 @@ class Backend(Protocol):
 
     def argmax(self, machines: Sequence[Machine]) -> Mapping[int, Number]:
         """The chance of naming each machine, by its index, as one of greatest expected value."""
+
+
+class Oracle(Backend, Protocol):
+    """A backend as the engine needs it, which also has a say in how machines are run."""
+
+    counted: bool  # whether programs must count their steps
+    estimates: bool  # whether every number is to be marked as inexact
+
+    def outcomes(self, machine: Machine) -> Table:
+        """The table that `expect`, `dist` and `sample` are read from."""
+
+    def review(self, question: "Question") -> str | None:
+        """What the user should know of an answer to the top level. Raises a Fault to withhold it."""
 
 
 def on_input(engine: "Engine", M: Value, x: Value, asker: str) -> Machine:

@@ -40,12 +40,14 @@ class Paced:
     def _chunks(self, items: Sequence[Value]) -> Iterator[Sequence[Value]]:
         for start in range(0, len(items), _CHUNK):
             self.looped(_CHUNK)
+            check_time()
             yield items[start : start + _CHUNK]
 
     def watch(self, record: Any, variables: tuple[Value, ...]) -> Any:
         """Called now and then by a `while` loop. Brent's method finds a repeated state in constant memory."""
         looks, saved = record or (0, None)
-        state = (self.tosses, variables)
+        # Numbers come first, since they usually differ, and are quick to compare.
+        state = (self.tosses, [x for x in variables if type(x) is int], variables)
         if state == saved:
             self.diverge()
         self.still_looping(looks)
@@ -53,6 +55,7 @@ class Paced:
 
     def still_looping(self, looks: int) -> None:
         self.looped(_CHUNK)
+        check_time()
 
     def diverge(self) -> Value:
         raise NotImplementedError

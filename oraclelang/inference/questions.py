@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
-from oraclelang.errors import Paradox, Stop, current_place
+from oraclelang.errors import Paradox, Stop, Unsettled, current_place
 from oraclelang.inference import readings
-from oraclelang.inference.machines import Machine
-from oraclelang.inference.outcomes import CUT, Ended, Failure, Table, outcome_of
+from oraclelang.inference.machines import InCycle, Machine
+from oraclelang.inference.outcomes import CUT, Ended, Failure, Table, Weights, outcome_of
 from oraclelang.inference.records import OPEN, PARTIAL, Entry, Question
 from oraclelang.runtime.inexact import TIE, Inexact, ends
 from oraclelang.runtime.nesting import Value
@@ -24,6 +24,18 @@ _FIRST_REACH = 12
 
 def is_open(table: Table) -> bool:
     return isinstance(table, Entry) and bool(table.marks & OPEN)
+
+
+def finished_table(machine: Machine) -> tuple[Weights, bool]:
+    """A machine's results, for a backend that works on plain numbers, and whether some weight was cut off."""
+    table = machine.engine.backend.outcomes(machine)
+    if is_open(table):
+        raise InCycle
+    table = readings.conditioned(table, machine)
+    cut = readings.cut_weight(table.stops)
+    if ends(cut)[1] > NEGLIGIBLE:
+        raise Unsettled
+    return table.values, bool(cut)
 
 
 def _table(engine: "Engine", question: Question) -> Table:
@@ -62,6 +74,7 @@ _ANSWERS: dict[str, Callable[["Engine", Question], Any]] = {
     "expect": _expect,
     "sample": _sample,
     "dist": _dist,
+    "assume": lambda engine, question: len(engine.entry(question.machines[0].function, ()).values),
 }
 
 
@@ -118,6 +131,8 @@ def _file(engine: "Engine", question: Question) -> None:
             engine.memo.finished(question, question.marks & PARTIAL)
         return
     question.marks |= OPEN
+    if engine.demands is not None and question.kind != "sample":
+        question.low = 0  # so that it closes with the root of `assume`
     if question.answer is not None:
         question.place = current_place()
         engine.records[question.key] = question

@@ -46,6 +46,10 @@ def all_discarded(table: Table, machine: Machine) -> Ended:
     return _complaint(machine, general, "evidence of probability 0 cannot be conditioned on")
 
 
+def is_ruled_out(table: Table) -> bool:
+    return not table.values and all(type(outcome) is Rejected for outcome in table.stops)
+
+
 def conditioned(table: Table, machine: Machine) -> Table:
     """The table given that no observation fails. Its stops are DIVERGED and Cuts only."""
     if not table.stops:
@@ -105,7 +109,8 @@ def expectation(table: Table, machine: Machine) -> Value:
         raise _complaint(
             machine,
             f"{machine} may never halt, so it has no expected value",
-            "dist shows what it returns when it does halt",
+            "dist shows what it returns when it does halt"
+            + "; a run that passes --steps counts as never halting" * machine.engine.counted,
         )
     total: Any = 0
     rest: Any = 0

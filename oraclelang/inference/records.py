@@ -1,5 +1,6 @@
 """What the engine remembers: the table of each call, and the answer to each question."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from oraclelang.errors import Place
@@ -14,7 +15,8 @@ OPEN = 1  # it belongs to a cycle that is not solved yet, or is still running
 PARTIAL = 2  # it rests on exploration that was cut off
 ASKS = 4  # it rests on some question
 FREE = 8  # it may rest on the oracle's free choice for a machine that may never halt
-FIRST_NAME_BIT = 16
+ROUGH = 16  # it rests on an estimate, or on a run that passed the bound on steps
+FIRST_NAME_BIT = 32
 
 
 class Record(Table):
@@ -77,6 +79,7 @@ class Question(Record):
         "prepared",
         "recheck",
         "remark",
+        "reviewed",
         "scores",
         "tables",
     )
@@ -97,6 +100,7 @@ class Question(Record):
         self.cycle: Any = None
         self.place: Place | None = None
         self.remark: str | None = None  # what its backend wants the user to know
+        self.reviewed = False
         self.prepared: Any = None  # the answer in the form that the top level draws from
 
     @property
@@ -112,6 +116,18 @@ class Question(Record):
         return self.key[2]
 
     @property
+    def chances(self) -> dict[int, Any]:
+        """Of each option of a query or an argmax that has some."""
+        return {option: chance for option, chance in self.answer.items() if type(option) is int}
+
+    @property
+    def is_tie(self) -> bool:
+        if self.kind not in ("query", "argmax") or self.answer is None:
+            return False
+        best = [self.scores[option] for option in self.chances] if self.scores else []
+        return len(self.chances) > 1 or sum(score in best for score in self.scores) > 1
+
+    @property
     def subject(self) -> Value:
         """The question as a value, for putting questions in order."""
         return (
@@ -124,3 +140,17 @@ class Question(Record):
         if self.kind == "argmax":
             return f"argmax over {self.machines[0]}" + ", ..." * (len(self.machines) > 1)
         return f"{self.kind} of {self.machines[0]}"
+
+
+def behind(
+    records: Iterable[Record], mark: int = ASKS, seen: set[Record] | None = None
+) -> Iterator[Question]:
+    """The questions that these records rest on, nearest first, going only through records with this mark."""
+    seen = set() if seen is None else seen
+    queue = list(records)
+    for record in queue:
+        if record.marks & mark and record not in seen:
+            seen.add(record)
+            queue += record.uses or ()
+            if isinstance(record, Question):
+                yield record

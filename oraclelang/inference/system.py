@@ -24,6 +24,7 @@ class System(NamedTuple):
     values: list[Variable]
     wanted: list[Any]  # other nodes whose solved values will be asked for
     floating: bool
+    demands: list[tuple[Any, Any]]  # nodes that must take a given value
 
 
 Solution = Callable[[Any], Any]  # from a node to its value, an exact fraction or an Inexact

@@ -24,6 +24,11 @@ def being_answered(machine: Machine) -> Question:
 
 
 class ExactBackend:
+    counted = estimates = False
+
+    def review(self, question: Question) -> str | None:
+        return None
+
     def outcomes(self, machine: Machine) -> Table:
         return machine.engine.entry(machine.function, machine.arguments)
 
@@ -36,6 +41,9 @@ class ExactBackend:
         if question.bounds:
             question.free = True
             question.marks |= FREE
+            if machine.engine.demands is not None:
+                question.low = 0
+                return Variable("value", 0, question)
         return p
 
     def query(self, machine: Machine, threshold: Number) -> Weights:
@@ -55,10 +63,12 @@ class ExactBackend:
 
     def _gate(self, question: Question, size: int) -> Weights:
         question.low = min(question.low, *map(low_of, question.scores), OUTSIDE)
-        if question.low != OUTSIDE:
-            return {option: Variable("gate", question.low, question) for option in range(size)}
-        best = self.best(question)
-        return dict.fromkeys(best, over(1, len(best)))
+        if question.low == OUTSIDE:
+            best = self.best(question)
+            if len(best) == 1 or question.machines[0].engine.demands is None:
+                return dict.fromkeys(best, over(1, len(best)))
+            question.low = 0
+        return {option: Variable("gate", question.low, question) for option in range(size)}
 
     def best(self, question: Question) -> list[int]:
         """The options that score highest."""

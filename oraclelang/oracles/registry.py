@@ -4,34 +4,33 @@ from random import Random
 from typing import Any
 
 from oraclelang.errors import SettingError, did_you_mean
-from oraclelang.inference.machines import Backend
+from oraclelang.inference.machines import Oracle
 from oraclelang.oracles.exact import ExactBackend
 
 ENTRY_POINTS = "oraclelang.backends"
 BUILT_IN = ("exact", "bounded", "sample")
 
 
-def make_backend(choice: Any, steps: int | None, samples: int | None, random: Random) -> tuple[Backend, bool]:
-    """The backend, and whether programs must count their steps for it."""
+def make_backend(choice: Any, steps: int | None, samples: int | None, random: Random) -> Oracle:
     for name, value, owner in (("steps", steps, "bounded"), ("samples", samples, "sample")):
         if value is not None and choice != owner:
             raise SettingError(f"'{name}' is a setting of the {owner} backend", f"add --backend {owner}")
         if value is not None and (type(value) is not int or value < 1):
             raise SettingError(f"'{name}' must be a positive whole number, not {value!r}")
     if choice == "exact":
-        return ExactBackend(), False
+        return ExactBackend()
     if choice == "bounded":
         from oraclelang.oracles.bounded import BoundedBackend
 
-        return BoundedBackend(steps), True
+        return BoundedBackend(steps)
     if choice == "sample":
         from oraclelang.oracles.sample import SampleBackend
 
-        return SampleBackend(samples, Random(random.getrandbits(64))), False
+        return SampleBackend(samples, Random(random.getrandbits(64)))
     from oraclelang.oracles.foreign import ForeignBackend
 
     backend = _registered(choice) if isinstance(choice, str) else choice
-    return ForeignBackend(backend() if isinstance(backend, type) else backend), False
+    return ForeignBackend(backend() if isinstance(backend, type) else backend)
 
 
 def _registered(name: str) -> Any:

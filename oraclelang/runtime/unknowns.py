@@ -49,10 +49,10 @@ class Unknown:
         return self * -1
 
     def __sub__(self, other: Any) -> "Unknown":
-        return self + other * -1
+        return self.__add__(other * -1)
 
     def __rsub__(self, other: Any) -> "Unknown":
-        return self * -1 + other
+        return (-self).__add__(other)
 
     def __truediv__(self, other: Any) -> "Unknown":
         return Unknown("/", self, other, min(self.low, low_of(other)))
@@ -90,4 +90,4 @@ def shared(op: str, left: Any, right: Any = None) -> Unknown:
     if key not in holder.derived:
         holder.derived[key] = Unknown(op, left, right, min(low_of(left), low_of(right)))
         holder.derived[key].uses = 2
-    return holder.derived[key]  # type: ignore[no-any-return]
+    return holder.derived[key]

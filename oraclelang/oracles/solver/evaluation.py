@@ -171,7 +171,7 @@ class Evaluation:
 
     def _newton_step(self, rows: list[int], members: set[int]) -> Any:
         """Returns the greatest relative change."""
-        values, equations = self.values, {}
+        values, equations = self.values, dict[int, Row]()
         for row in rows:
             equation = equations[row] = {CONSTANT: self._value(row) - values[row]}
             for source, slope in self.partials(row):

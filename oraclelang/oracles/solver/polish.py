@@ -7,17 +7,19 @@ the solution are kept equal, and the remaining freedom is pinned to simple fract
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from oraclelang.oracles.solver.check import TREMBLE_PRECISION, tremble_size, trembled, verified
+from oraclelang.oracles.solver.check import TREMBLE_PRECISION, at_least, tremble_size, trembled, verified
 from oraclelang.oracles.solver.circuit import Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation, ImpossibleEvidence, Point, recognised
 from oraclelang.oracles.solver.linear import CONSTANT, Echelon, Row, Singular, add_multiple
 from oraclelang.runtime.inexact import simplest_between
 
+Demands = tuple[tuple[int, Any], ...]  # rows, and the value that each must take
 _ROUND_DENOMINATOR = 500
 _SLACKS = (mpq(1, 5), mpq(1, 1000))
 _PIN_ORDERS = 6
@@ -32,11 +34,15 @@ class Guess(NamedTuple):
     tied: set[int]  # the options whose utility is the greatest of their gate
     error: Any
     fixed: Point | None = None  # chances that are given, not solved for
-    demands: tuple[tuple[int, Any], ...] = ()  # rows that must take a given value
+    demands: Demands = ()
 
 
 def is_exact(circuit: Circuit, values: list[Any]) -> bool:
     return not any(type(values[row]) is mpfr for row in circuit.free)
+
+
+def meets(circuit: Circuit, values: list[Any], demands: Demands) -> bool:
+    return all(at_least(circuit, values[row], p) and at_least(circuit, p, values[row]) for row, p in demands)
 
 
 def polished(circuit: Circuit, guess: Guess) -> list[Any] | None:
@@ -44,7 +50,7 @@ def polished(circuit: Circuit, guess: Guess) -> list[Any] | None:
     inexact = None
     for point, rates in _proposals(circuit, guess):
         values = verified(circuit, point, rates)
-        if values and all(abs(values[row] - wanted) <= circuit.tolerance for row, wanted in guess.demands):
+        if values and meets(circuit, values, guess.demands):
             if is_exact(circuit, values) or circuit.noise:
                 return values
             inexact = inexact or values
@@ -135,7 +141,7 @@ class _Newton:
         """Conditions on the unknowns themselves, to be used as far as there is freedom for them."""
         start, rows = self.start, self.guess.moving
         ranked = sorted(rows, key=start.__getitem__)
-        for first, second in zip(ranked, ranked[1:]) if turn == 0 else ():
+        for first, second in pairwise(ranked) if turn == 0 else ():
             if start[second] - start[first] <= 1e-9 * abs(start[first]):
                 yield {first: 1, second: -1}
         shift = (turn // 2) * len(rows) // (_PIN_ORDERS // 2)

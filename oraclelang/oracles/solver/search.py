@@ -22,7 +22,7 @@ from oraclelang.oracles.solver.check import best_options, evaluated, holds, veri
 from oraclelang.oracles.solver.circuit import HELD, RATIO, SUM, Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation, Point
 from oraclelang.oracles.solver.linear import Singular
-from oraclelang.oracles.solver.polish import Guess, polished, settled_values
+from oraclelang.oracles.solver.polish import Demands, Guess, polished, settled_values
 from oraclelang.runtime.inexact import Inexact
 from oraclelang.runtime.unknowns import Unknown
 
@@ -37,7 +37,12 @@ _LONG_FLOAT_WORK = 3_000_000
 
 def solve(system: System) -> Solution | None:
     with laid_out(system) as circuit:
-        values = first_solution(circuit)
+        if system.demands:
+            from oraclelang.oracles.solver.census import Census
+
+            values = next(iter(Census(system, circuit)), None)
+        else:
+            values = first_solution(circuit)
     return None if values is None else as_solution(circuit, values)
 
 
@@ -117,12 +122,30 @@ def _attempts(circuit: Circuit) -> Iterator[Values | None]:
             yield path_end(model, seed + 3, _STATIONS)
 
 
-def path_end(model: Any, seed: int, stations: list[float]) -> Values | None:
+def scattered_solutions(circuit: Circuit, tries: int, demands: Demands) -> Iterator[Values | None]:
+    """From best responses to pure starts, such as every gate's first option, and from uneven paths."""
+    import numpy as np
+
+    from oraclelang.oracles.solver.arrays import Doubles
+    from oraclelang.oracles.solver.path import Model
+    from oraclelang.oracles.solver.vectorised import Vectorised
+
+    model, random = Model(Vectorised(circuit, Doubles())), Random(0)
+    for turn in range(tries):
+        picks = [gate.chances[-turn] if turn < 2 else random.choice(gate.chances) for gate in circuit.gates]
+        values = dict.fromkeys(circuit.values, mpq(min(turn, 1), 1 + turn // 2))
+        yield _best_responses(circuit, values | _evenly(circuit, set(picks)))
+        with np.errstate(all="ignore"):
+            found = path_end(model, turn + 1, _STATIONS, demands)
+        yield found
+
+
+def path_end(model: Any, seed: int, stations: list[float], demands: Demands = ()) -> Values | None:
     from oraclelang.oracles.solver.path import Path
 
     with suppress(Singular):
         for guess in Path(model, seed).guesses(stations):
-            if values := polished(model.circuit, guess):
+            if values := polished(model.circuit, guess._replace(demands=demands)):
                 return values
     return None
 

@@ -136,7 +136,7 @@ class Vectorised:
                     depth[row] = level
                 groups.setdefault((level, kind), []).append((row, terms))
         self.levels: list[_Level] = []
-        self.slots, defined = len(self.slot), {}
+        self.slots, defined = len(self.slot), dict[int, int]()
         for (_, kind), members in sorted(groups.items()):
             for position, (row, _) in enumerate(members, self.slots):
                 (self.slot if row in depth else defined)[row] = position

@@ -1,0 +1,83 @@
+"""What the command line prints about the oracle: --explain, --json, --dot, and the command `oracles`."""
+
+import argparse
+import io
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from oraclelang.errors import OracleLangError, SettingError, plural
+from oraclelang.interpreter import Interpreter
+from oraclelang.version import VERSION
+
+
+def _print_json(data: Mapping[str, Any]) -> None:
+    print(json.dumps(data, ensure_ascii=False, indent=2))
+
+
+def run_and_explain(
+    interpreter: Interpreter, program: Mapping[str, Any], arguments: argparse.Namespace
+) -> int:
+    """After a fault, what was asked up to there is still reported."""
+    output, notes, error = io.StringIO(), io.StringIO(), None
+    if arguments.dot and not arguments.dot.parent.is_dir():
+        raise SettingError(f"cannot write {arguments.dot}: there is no folder {arguments.dot.parent}")
+    if arguments.json:
+        interpreter.output, interpreter.notes = output, notes
+    try:
+        interpreter.execute(**program)
+    except SettingError:
+        raise
+    except OracleLangError as caught:
+        error = caught
+    explanation = interpreter.explain()
+    if arguments.json:
+        run = {"version": VERSION, "backend": arguments.backend or "exact", "seed": arguments.seed}
+        said = {
+            "output": output.getvalue(),
+            "notes": notes.getvalue().splitlines(),
+            "error": error and str(error),
+        }
+        _print_json(run | said | explanation.data())
+    elif arguments.explain or arguments.explain_all:
+        sys.stdout.flush()
+        print(explanation.text(arguments.explain_all), file=sys.stderr)
+    if arguments.dot:
+        try:
+            arguments.dot.write_text(explanation.dot(), encoding="utf-8")
+        except OSError as reason:
+            raise SettingError(f"cannot write {arguments.dot}: {reason.strerror}") from None
+    if error:
+        raise error
+    return 0
+
+
+def list_oracles(options: Mapping[str, Any], program: Mapping[str, Any], as_json: bool) -> int:
+    from oraclelang.alternatives import CONTINUUM, alternatives
+
+    if options["backend"] != "exact":
+        raise SettingError("the command oracles works only with the exact backend")
+    runs, gaps, freedoms = alternatives(program, options)
+    if as_json:
+        listed = [run._asdict() for run in runs]
+        extent = {
+            "complete": not gaps,
+            "continuum": CONTINUUM in gaps,
+            "gaps": gaps,
+            "other_freedoms": freedoms,
+        }
+        _print_json(extent | {"runs": listed})
+    else:
+        for number, run in enumerate(runs, 1):
+            print(f"--- output {number}" + f", under {run.oracles:,} oracles" * (run.oracles > 1))
+            print(*filter(None, [run.output.removesuffix("\n"), run.error]), sep="\n")
+        verdict = (
+            f"The list is not known to be complete: {'; '.join(gaps)}." if gaps else "The list is complete."
+        )
+        print(f"--- {plural(len(runs), 'distinct output')}. {verdict}")
+        if freedoms:
+            print(
+                f"Outside cycles, {plural(freedoms, 'tie or free choice')} stayed as usual: see run --explain."
+            )
+    return int(all(run.error for run in runs))
