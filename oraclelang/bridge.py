@@ -136,8 +136,8 @@ class Bridge:
 
     def _callback(self, original: Callable[..., Any]) -> Function:
         identity = (
-            original if inspect.ismethod(original) and type(original.__self__).__hash__ else id(original)
-        )
+            original if inspect.ismethod(original) else id(original)
+        )  # a method is made at each mention
         if identity not in self._callbacks:
             signature = _signature(original)
 

@@ -1,5 +1,6 @@
 """The whole pipeline, and the way in from Python."""
 
+import keyword
 import operator
 import os
 import sys
@@ -14,7 +15,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import gmpy2
 
-from oraclelang.errors import LimitError, Link, OracleLangError, Place, SettingError, Stop, places_passed
+from oraclelang.errors import (
+    LimitError,
+    Link,
+    OracleLangError,
+    Place,
+    SettingError,
+    Source,
+    Stop,
+    places_passed,
+)
 from oraclelang.inference.direct import Direct
 from oraclelang.inference.engine import Engine
 from oraclelang.inference.machines import Backend
@@ -81,8 +91,10 @@ class Interpreter:
         self.limits = limits or Limits()
         self.output, self.notes, self.progress, self.pictures = output, notes, progress, pictures
         self.random = Random(None if seed is None else operator.index(seed))
-        oracle, counted = make_backend(backend, steps, samples, self.random)
-        self.engine = Engine(oracle, solver, self.limits, floating, counted)
+        self._floating = floating
+        self.engine = Engine(
+            make_backend(backend, steps, samples, self.random), solver, self.limits, floating
+        )
         self.journal = Journal(lambda text: (self.notes or sys.stderr).write(text))
         self._runner = Direct(
             self.engine, self.random, lambda text: (self.output or sys.stdout).write(text), self.journal.heard
@@ -107,12 +119,12 @@ class Interpreter:
         with self._lock:
             if self._busy:
                 raise OracleLangError("the backend cannot change while a program is running")
-            oracle, counted = make_backend(backend, steps, samples, self.random)
-            self.engine = Engine(oracle, self.engine.solver, self.limits, self.engine.floating, counted)
+            oracle = make_backend(backend, steps, samples, self.random)
+            self.engine = Engine(oracle, self.engine.solver, self.limits, self._floating)
             self.journal = Journal(self.journal.write)
             self._runner.heard = self.journal.heard
             self._program.use_engine(self.engine)
-            self.bridge.count_steps(counted)
+            self.bridge.count_steps(oracle.counted)
 
     def _plot(self, *arguments: Value) -> None:
         from oraclelang.pictures import picture_of
@@ -160,7 +172,18 @@ class Interpreter:
             raise SettingError(error.message, error.hint, error.place) from None
         if [type(statement) for statement in statements] != [tree.Evaluate]:
             raise SettingError(f"the value of '{name}' must be one expression", None, Place(source, 0))
-        return partial(self.main.run, source)
+        return partial(self._set_to, name, source)
+
+    def _set_to(self, name: str, source: Source) -> Value:
+        try:
+            with self.running():
+                return self.main.run(source)
+        except LimitError:
+            raise
+        except OracleLangError as error:
+            quoting = f"""for a string, write --set '{name}="{source.text}"'""" * source.text.isidentifier()
+            hint = "; ".join(filter(None, [error.hint, quoting]))
+            raise SettingError(error.message, hint or None, error.place) from None
 
     def __getitem__(self, name: str) -> Any:
         with self.running(fresh=False):
@@ -170,7 +193,7 @@ class Interpreter:
             return self.bridge.outward(cell.value)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if not isinstance(name, str) or not name.isidentifier():
+        if not isinstance(name, str) or not normal_name(name).isidentifier() or keyword.iskeyword(name):
             raise OracleLangError(f"{name!r} is not a name that a program could use")
         with self.running(fresh=False):
             self.main.bind(normal_name(name), self.bridge.inward(value))

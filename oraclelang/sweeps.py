@@ -92,7 +92,10 @@ def _columns(results: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
 
 def _points(grid: Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
     if not isinstance(grid, Mapping):
-        return [dict(point) for point in grid]
+        points = list(grid)
+        if not all(isinstance(point, Mapping) for point in points):
+            raise SettingError("each cell of a listed grid must be a dict from names to values")
+        return [dict(point) for point in points]
     for name, values in grid.items():
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise SettingError(f"the grid needs a list of values for '{name}'", f"write [{values!r}]")
