@@ -2,6 +2,8 @@
 
 import io
 import os
+import sys
+import warnings
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -13,7 +15,7 @@ try:
     import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.ticker import FixedLocator, MaxNLocator
 except ImportError:
     raise SettingError("pictures need matplotlib", "install it with: pip install matplotlib") from None
 
@@ -35,9 +37,12 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
+    "svg.fonttype": "none",  # words stay text, which can be searched and edited
     "svg.hashsalt": "oraclelang",  # with no date either, the same picture is the same file
 }
 _UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_ROUND = (1, 2, 5, 10)
+_LINE = 72  # characters that fit across a picture
 _MOST_LABELS = 60
 _MOST_MARKERS = 40
 _MOST_WRITTEN = 12  # bars, or cells along a side, beyond which the numbers would not fit
@@ -46,8 +51,11 @@ _MOST_WRITTEN = 12  # bars, or cells along a side, beyond which the numbers woul
 def rendered(picture: Picture, kind: str = "png", dpi: int = 150) -> bytes:
     """The contents of a PNG, SVG or PDF file."""
     file = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)  # such as a letter that the font lacks
         figure(picture).savefig(file, format=kind, dpi=dpi, metadata=_UNDATED[kind])
+    for message in dict.fromkeys(str(each.message) for each in caught if each.category is UserWarning):
+        print(f"note: matplotlib says: {message}", file=sys.stderr)
     return file.getvalue()
 
 
@@ -60,12 +68,12 @@ def figure(picture: Picture) -> Figure:
             _grid(result, axes, content)
         elif isinstance(content, Curves):
             _curves(result, axes, content)
-        elif content.positions is None and len(content.labels) * (max(map(len, content.labels)) + 2) > 70:
+        elif content.positions is None and len(content.labels) * (max(map(len, content.labels)) + 2) > _LINE:
             _lying_bars(result, axes, content)
             xlabel, ylabel = ylabel, xlabel
         else:
             _bars(axes, content)
-        axes.set_title("\n".join(fill(line, 72) for line in picture.title.splitlines()))
+        axes.set_title("\n".join(fill(line, _LINE) for line in picture.title.splitlines()))
         axes.set(xlabel=xlabel, ylabel=ylabel)
     return result
 
@@ -79,8 +87,12 @@ def _bars(axes: Axes, bars: Bars) -> None:
     if bars.positions is None:
         axes.set_xticks(positions, bars.labels)
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    if span * (max(len(height.text) for height in bars.heights) + 1) <= 80:
+        every = span * (max(map(len, bars.labels)) + 2) <= _LINE
+        ticks = FixedLocator(list(positions)) if every else MaxNLocator(integer=True, steps=_ROUND)
+        axes.xaxis.set_major_locator(ticks)
+    if span < 4:  # or a lone bar would fill the picture
+        axes.set_xlim(min(positions) - 1, max(positions) + 1)
+    if span * (max(len(height.text) for height in bars.heights) + 1) <= _LINE:
         axes.bar_label(drawn, [height.text for height in bars.heights], padding=2, fontsize="small")
     axes.margins(y=0.1)
     axes.grid(axis="y")
@@ -110,10 +122,10 @@ def _curves(figure: Figure, axes: Axes, curves: Curves) -> None:
             markersize=4,
         )
     if all(float(x).is_integer() for points in curves.points.values() for x, _ in points):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=_ROUND))
     if any(curves.points):
         count = len(curves.points)
-        columns = max(1, min(count, 80 // (max(map(len, curves.points)) + 8)))
+        columns = max(1, min(count, _LINE // (max(map(len, curves.points)) + 8)))
         legend = figure.legend(
             axes.lines, ["-"] * count, loc="outside lower center", ncols=columns, frameon=False
         )
