@@ -26,7 +26,7 @@ from oraclelang.inference.outcomes import (
     outcome_of,
 )
 from oraclelang.inference.questions import ask, consult, is_open
-from oraclelang.inference.records import ROUGH, PARTIAL, Entry
+from oraclelang.inference.records import PARTIAL, ROUGH, Entry
 from oraclelang.inference.system import Solver
 from oraclelang.inference.weights import over, probability, weighted_options
 from oraclelang.limits import Limits

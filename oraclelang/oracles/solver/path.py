@@ -43,6 +43,7 @@ class Model:
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.options, self.inputs = len(self.gate_of), len(vectorised.inputs)
         self.origin = self.numbers.array([0.5] * len(self.circuit.values) + [0] * len(vectorised.branching))
+        self.on_loops = np.arange(len(self.origin)) >= len(self.circuit.values)
 
     def per_gate(self, operation: Any, array: Array) -> Array:
         return operation.reduceat(array, self.starts)[self.gate_of] if self.options else array
@@ -50,10 +51,10 @@ class Model:
     def normalised(self, weights: Array) -> Array:
         return weights / self.per_gate(np.add, weights)
 
-    def settled(self, chances: Array, solving_values: bool = True) -> tuple[Array, Array]:
-        """The other inputs that these chances lead to, and the utilities there."""
-        rest, count = self.origin.copy(), self.inputs - self.options
-        moving = np.arange(0 if solving_values else len(self.circuit.values), count)
+    def settled(self, chances: Array, solving: Array = None) -> tuple[Array, Array]:
+        """The other inputs that these chances lead to, and the utilities there. A mask may limit which move."""
+        rest = self.origin.copy()
+        moving = np.arange(len(rest)) if solving is None else np.flatnonzero(solving)
         places, ones = np.arange(len(moving)), self.numbers.zeros(len(moving)) + 1
         for attempt in range(80):
             check_time()
@@ -112,7 +113,7 @@ class Model:
             random = Random(seed)  # every gate gets the same pattern, so identical players are measured alike
             pattern = [random.random() ** 3 + 0.01 for _ in range(self.sizes.max(initial=0))]
             weights = self.numbers.array([pattern[i] for count in self.sizes for i in range(count)])
-            _, utilities = self.settled(self.normalised(weights), solving_values=False)
+            _, utilities = self.settled(self.normalised(weights), self.on_loops)
             spread = np.maximum(
                 spread, self.per_gate(np.maximum, utilities) - self.per_gate(np.minimum, utilities)
             )
@@ -136,7 +137,9 @@ class Path:
         # Damping keeps a branching process on its least solution. A linear loop has only one.
         self.damped = np.concatenate([np.ones(len(model.circuit.values), bool), model.vectorised.branching])
         chances = model.normalised(self.rates)
-        rest = np.where(self.damped, model.origin, model.settled(chances, solving_values=False)[0])
+        rest = model.settled(chances, ~self.damped)[0]
+        # v absorbs these, and so stays small.
+        self.zeros = model.per_gate(np.maximum, model.settled(chances, model.on_loops)[1])
         totals = (self.rates / chances)[model.starts]
         self.position = np.concatenate([numbers.log(chances), rest, totals, numbers.zeros(1)])
         self.tangent = numbers.zeros(len(self.position))
@@ -154,7 +157,7 @@ class Path:
         chances, remaining = exp(logs), exp(-position[-1:])[0]
         barrier, t = self.rates * exp(-position[-1] - logs), 1 - remaining
         outputs, slopes = model.vectorised.evaluate(np.concatenate([chances, rest]))
-        utilities, pull = outputs[:options] * self.scales, outputs[options:] - model.origin
+        utilities, pull = (outputs[:options] - self.zeros) * self.scales, outputs[options:] - model.origin
         strength = 1 - self.damped * remaining
         right = self.numbers.zeros(last + 1, 2)
         right[:options, 0] = totals[model.gate_of] - barrier - t * utilities
@@ -184,8 +187,11 @@ class Path:
     def _corrected(
         self, position: Array, held: int, reach: float, accuracy: Any
     ) -> tuple[Array, Array, float] | None:
-        first = previous = None
+        first, previous, options = None, None, self.model.options
         for _ in range(_CORRECTIONS + (self.numbers.bits > Doubles.bits) * 6):
+            # Chances that do not sum to 1 would swamp a tiny difference between large utilities.
+            totals = self.model.per_gate(np.add, self.numbers.exp(position[:options]))
+            position = np.concatenate([position[:options] - self.numbers.log(totals), position[options:]])
             try:
                 change, tangent = self._newton(position, held)
             except Singular:
