@@ -54,12 +54,16 @@ def decode(bits):
 
 def randomProgram(maxLength):
     """A program whose code has at most maxLength bits, in proportion to 2^-length."""
-    assert kindOf(maxLength) == "number" and maxLength == floor(maxLength) and maxLength >= SHORTEST_WORD, (
-        f"maxLength must be a whole number of at least {SHORTEST_WORD}, the shortest code, not {maxLength!r}")
+    checkLength(maxLength)
     while True:
         tree, length = randomTree(maxLength, False)
         if tree is not None:
             return spell(tree)
+
+def checkLength(maxLength):
+    """Fail unless some code has at most maxLength bits."""
+    assert kindOf(maxLength) == "number" and maxLength == floor(maxLength) and maxLength >= SHORTEST_WORD, (
+        f"maxLength must be a whole number of at least {SHORTEST_WORD}, the shortest code, not {maxLength!r}")
 
 def randomTree(room, isOperand):
     """Toss coins until they spell a tree: [tree, its length], or [None, None] if they spell none within room bits."""

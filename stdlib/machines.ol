@@ -18,7 +18,7 @@ x, which starts as the input, and y, which starts empty. Two stacks and recursio
 getProb, getStringProb, getHistProb and flatten are defined in `likelihood`, and can be imported from here.
 """
 
-from codes import encode, parse, randomProgram, spell
+from codes import checkLength, encode, parse, randomProgram, spell
 from likelihood import flatten, getHistProb, getProb, getStringProb
 from solomonoff import rSI
 
@@ -28,6 +28,7 @@ def randomMachine(maxLength):
 
 def machineFor(program, maxLength):
     """The machine of randomMachine(maxLength) that runs this program, such as "not back last"."""
+    checkLength(maxLength)
     length = len(encode(program))
     assert length <= maxLength, f"the code of {program!r} has {length} bits, which is more than maxLength, {maxLength}"
     return member(spell(parse(program)), maxLength)
@@ -39,14 +40,22 @@ def programOf(M):
 
 def inductor(maxLength):
     """Solomonoff induction over randomMachine(maxLength): the one that those machines call."""
+    checkLength(maxLength)
     return rSI(lambda: randomMachine(maxLength))
 
 # The interpreter
 
 def member(program, maxLength):
     def machine(x):
-        return run(parse(program), maxLength, x, [], stepBound(x, maxLength))
+        whole, depth, needsSteps = loaded(program)
+        steps = stepBound(x, maxLength) if needsSteps else 0
+        return run(whole, maxLength, x if depth == None else x[-depth:], [], steps)
     return machine
+
+def loaded(program):
+    """[its tree, its reach, whether it spends steps]."""
+    whole = parse(program)
+    return [whole, reach(whole), uses(whole, ["self", "guess", "inductor"])]
 
 def stepBound(x, maxLength):
     """How often a machine may use "self" on the input x. Past that it counts as never halting."""
@@ -77,10 +86,13 @@ def run(whole, maxLength, x, y, steps):
         if word == "swap":
             return value(tree[1], y, x, steps)
         if word == "self":
+            depth = reach(whole)
+            if depth != None:
+                x, y = x[-depth:], y[-depth:]
             return run(whole, maxLength, x, y, steps - 1)
         if word == "if":
             test, yes, no = tree[1:]
-            if recurses(test) and (recurses(yes) or recurses(no)):
+            if uses(test, ["self"]) and (uses(yes, ["self"]) or uses(no, ["self"])):
                 steps = steps // 2  # both will spend steps, so each gets half
             return value(yes if value(test, x, y, steps) else no, x, y, steps)
         if word == "likely":
@@ -95,8 +107,17 @@ def run(whole, maxLength, x, y, steps):
 
     return value(whole, x, y, steps)
 
-def recurses(tree):
-    return tree[0] == "self" or any(recurses(operand) for operand in tree[1:])
+def uses(tree, words):
+    return tree[0] in words or any(self(operand, words) for operand in tree[1:])
+
+def reach(whole):
+    """How deep a program can look into a stack, or None if there is no limit.
+
+    Dropping the bits below that lets inputs that end alike share one run.
+    """
+    if uses(whole, ["guess", "inductor"]) or (uses(whole, ["self"]) and uses(whole, ["back"])):
+        return None
+    return 1 + spell(whole).split().count("back")
 
 def mayHalt(tree):
     """Whether some path avoids "self". A program with no such path need not be run to its step bound."""

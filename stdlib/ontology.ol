@@ -114,11 +114,13 @@ def checkColumns(M, name, slack):
             "; its rows sum to 1 instead, so transpose it" if all(isWhole(row, slack) for row in M) else "")
 
 def checkPerState(numbers, name, n):
+    """Fail unless numbers is a list with a number for each of n states."""
     assert kindOf(numbers) == "list" and all(kindOf(x) == "number" for x in numbers), (
         f"{name} must be a list with a number for each state, not {numbers!r}")
     assert len(numbers) == n, f"{name} must have a number for each of the {n} states, but it has {len(numbers)}"
 
 def isWhole(chances, slack):
+    """Whether the chances sum to 1, give or take the slack."""
     return 1 - slack <= sum(chances) <= 1 + slack
 
 def size(dimensions):

@@ -4,7 +4,7 @@ A prior is a function of no arguments that returns a random machine.
 """
 
 from arguments import checkCount, checkFunction
-from likelihood import getHistProb, getProb
+from likelihood import getHistProb
 
 RULED_OUT = "the prior rules out this history: none of its machines can produce it"
 
@@ -13,7 +13,7 @@ def rSI(prior):
     checkFunction(prior, "the prior")
     def predict(x):
         M = sample(lambda: believedMachine(prior, x))
-        return flip(getProb(M, x, 1))
+        return flip(prob(M, x))
     return predict
 
 def believedMachine(prior, x):
@@ -27,8 +27,9 @@ def believedMachine(prior, x):
         checkFunction(M, "what a prior returns")
         return M
     earlier, bit = x[:-1], x[-1]
+    assert bit in [0, 1], f"a history must be a list of bits, but it holds {bit!r}"
     M = sample(lambda: self(prior, earlier))
-    observe(flip(getProb(M, earlier, bit)), RULED_OUT)
+    observe(flip(prob(M, earlier)) == bit, RULED_OUT)
     return M
 
 def posterior(prior, x):

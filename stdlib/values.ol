@@ -83,6 +83,7 @@ def checkGoal(rewardOf, gamma, lifetime):
         checkCount(lifetime, "the lifetime")
 
 def checkPlan(mu, actions, rewardOf, gamma, lifetime):
+    """Fail unless these arguments describe a planning problem."""
     checkFunction(mu, "the environment")
     checkActions(actions)
     checkGoal(rewardOf, gamma, lifetime)
