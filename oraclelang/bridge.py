@@ -23,7 +23,7 @@ from oraclelang.runtime.lists import LISTS, pack
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value, inside
 from oraclelang.runtime.printing import brief
-from oraclelang.runtime.values import known
+from oraclelang.runtime.values import EXACT, known
 
 
 class Callback(Native):
@@ -67,7 +67,9 @@ class LanguageFunction:
 
 def exact_number(value: Any) -> Value:
     """A float is read as the decimal that it prints as."""
-    if not isinstance(value, numbers.Rational):
+    if type(value) is float and math.isfinite(value):
+        value = mpq(repr(value))
+    elif not isinstance(value, numbers.Rational):
         if not (value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)):
             raise Fault(f"the language has no number {value}")
         decimal = Decimal(str(value))
@@ -96,9 +98,10 @@ class Bridge:
             return value
         if isinstance(value, str):
             return value if type(value) is str else "".join(value)
-        if isinstance(value, numbers.Real | Decimal):
-            return exact_number(value)
         numpy = sys.modules.get("numpy")
+        if type(value) is float or isinstance(value, numbers.Real | Decimal):
+            if not (numpy and isinstance(value, numpy.timedelta64)):  # which claims to be an integer
+                return exact_number(value)
         if numpy and isinstance(value, numpy.bool_):
             return int(value)
         if numpy and isinstance(value, numpy.ndarray):
@@ -107,7 +110,8 @@ class Bridge:
             if value.ndim == 0:
                 return self.inward(value[()])
             items = inside(self._listed, numpy.asarray(value))
-            return matrix(items) if value.ndim == 2 and value.size and value.dtype.kind not in "US" else items
+            numeric = value.ndim == 2 and value.size and all(type(x) in EXACT for row in items for x in row)
+            return matrix(items) if numeric else items
         if isinstance(value, list | tuple | range):
             return inside(self._listed, value)
         if isinstance(value, Mapping):
@@ -131,7 +135,7 @@ class Bridge:
         )
 
     def _listed(self, items: Any) -> Value:
-        check_length(len(items))
+        check_length(len(items[: sys.maxsize] if type(items) is range else items))
         return pack([self.inward(item) for item in items])
 
     def _callback(self, original: Callable[..., Any]) -> Function:

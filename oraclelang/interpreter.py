@@ -33,7 +33,7 @@ from oraclelang.inference.system import Solution, Solver, System
 from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.journal import Journal
 from oraclelang.limits import Limits, Watch, in_force
-from oraclelang.modules import Module, Program, read_file
+from oraclelang.modules import Module, Program, read_file, unindented
 from oraclelang.oracles.registry import make_backend
 from oraclelang.process import Room
 from oraclelang.runtime.functions import UNBOUND, Function
@@ -88,6 +88,8 @@ class Interpreter:
         pictures: Callable[["Picture"], object] | None = None,
         solver: Solver = _solve,
     ) -> None:
+        if not isinstance(limits, Limits | None):
+            raise TypeError(f"limits must be a Limits, such as Limits(time=5), not {limits!r}")
         self.limits = limits or Limits()
         self.output, self.notes, self.progress, self.pictures = output, notes, progress, pictures
         self.random = Random(None if seed is None else operator.index(seed))
@@ -135,7 +137,7 @@ class Interpreter:
 
     def run(self, text: str, name: str = "<string>", settings: Mapping[str, Any] | None = None) -> None:
         """Run a program. Its top-level names stay defined. `settings` replace the values of top-level assignments."""
-        self.execute(text, name, settings)
+        self.execute(unindented(text), name, settings)
 
     def run_file(self, path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> None:
         self.execute(read_file(Path(path), self.limits.source), str(path), settings, Path(path))
@@ -143,7 +145,7 @@ class Interpreter:
     def eval(self, text: str) -> Any:
         """The value of an expression, as a Python value."""
         with self.running():
-            return self.bridge.outward(self.main.evaluate(text.lstrip(" \t")))
+            return self.bridge.outward(self.main.evaluate(unindented(text).lstrip(" \t")))
 
     def execute(
         self,
@@ -204,8 +206,8 @@ class Interpreter:
                 raise KeyError(name)
             self.main.forget(normal_name(name))
 
-    def __contains__(self, name: str) -> bool:
-        return self.main.namespace.has(normal_name(name))
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.main.namespace.has(normal_name(name))
 
     def __iter__(self) -> Iterator[str]:
         """The top-level names that have a value."""
@@ -247,9 +249,9 @@ class Interpreter:
     def _call(self, function: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self.running():
             values = tuple(map(self.bridge.inward, (*arguments, *keywords.values())))
-            return self.bridge.outward(
-                self._runner.call(function, function.code.bind(function.env, values, tuple(keywords)))
-            )
+            if keywords:
+                values = function.code.bind(function.env, values, tuple(keywords))
+            return self.bridge.outward(self._runner.call(function, values))
 
     @contextmanager
     def running(self, fresh: bool = True) -> Iterator[None]:

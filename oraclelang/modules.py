@@ -55,6 +55,17 @@ def source_of(text: str, name: str, limits: Limits, library: bool = False, seria
     return Source(name, text, library, serial)
 
 
+def unindented(text: str) -> str:
+    """A program as it may be written in a Python string that opens with a line break, and so be indented."""
+    if not isinstance(text, str):
+        raise TypeError(f"a program must be a str, not {type(text).__name__}; for a file, use run_file")
+    if text.startswith("\n") and text.lstrip("\n").startswith((" ", "\t")):
+        from textwrap import dedent
+
+        return dedent(text)
+    return text
+
+
 def refuse_circle(path: Path, loading: list[Path]) -> None:
     if path in loading:
         route = " imports ".join(other.stem for other in [*loading[loading.index(path) :], path])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from oraclelang.errors import OracleLangError, SettingError
 from oraclelang.interpreter import Interpreter, normal_name
-from oraclelang.modules import check_settings, read_file, source_of
+from oraclelang.modules import check_settings, read_file, source_of, unindented
 from oraclelang.syntax.parser import parse
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ def sweep(
         raise SettingError(f"a sweep takes no '{hook}': each row holds its own")
     limits = Interpreter(**options).limits  # what would fail in every cell fails here, once
     path = Path(program) if not isinstance(program, str) or _names_a_file(program) else None
-    text, name = (read_file(path, limits.source), str(path)) if path else (str(program), "<string>")
+    text, name = (
+        (read_file(path, limits.source), str(path)) if path else (unindented(str(program)), "<string>")
+    )
     columns, points = _columns(results), _points(grid)
     varied = dict.fromkeys(key for point in points for key in point)
     source = source_of(text, name, limits)

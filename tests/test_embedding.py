@@ -58,7 +58,7 @@ def test_every_public_name_loads_and_types_ship():
         (np.array([0.1, 0.2]), "[1/10, 1/5]"),
         (np.array([[0.5, 1], [0, 2]]), "[1/2, 1; 0, 2]"),
         (np.zeros((1, 1, 2)), "[[0, 0;]]"),
-        (np.array([["a"]]), '[["a"]]'),
+        (np.array([["a", 1]], dtype=object), '[["a", 1]]'),
     ],
 )
 def test_values_going_in(ol, given, written):
@@ -79,6 +79,12 @@ def test_values_going_in(ol, given, written):
 )
 def test_values_coming_out(ol, text, value):
     assert repr(ol.eval(text)) == repr(value)
+
+
+def test_floats_of_every_size_are_the_decimals_that_they_print_as(ol):
+    for number in (-0.0, -0.05, 1.5e-7, -2.5e22, 1e16, 5e-324, sys.float_info.max, 0.1 + 0.2):
+        ol["x"] = number
+        assert ol["x"] == F(repr(number))
 
 
 def test_a_number_too_small_for_a_float_is_not_zero(ol):
@@ -109,6 +115,8 @@ def endless_list():
         (np.array([np.nan]), "no number nan"),
         ({1, 2}, "a Python set"),
         (1j, "a Python complex"),
+        (np.timedelta64(1, "ns"), "a Python timedelta64"),
+        (range(10**30), "passed the limit"),
         (np.ma.array([1], mask=[True]), "masked"),
         ({0.1: "a", F(1, 10): "b"}, "two keys"),
         (endless_list(), "nested too deeply"),
@@ -118,6 +126,21 @@ def endless_list():
 def test_what_cannot_cross_is_refused(ol, value, said):
     assert said in refusal(ol.__setitem__, "x", value).message
     assert "x" not in ol
+
+
+def test_a_program_may_be_indented_with_the_python_around_it(ol):
+    ol.run("""
+        def two():
+            return 2
+    """)
+    assert ol.eval("\n    two() + 1\n") == 3
+
+
+def test_wrong_kinds_of_argument_say_what_to_write(ol, tmp_path):
+    with pytest.raises(TypeError, match="run_file"):
+        ol.run(tmp_path / "main.ol")
+    with pytest.raises(TypeError, match=r"Limits\(time=5\)"):
+        Interpreter(limits={"time": 5})
 
 
 def test_names_act_as_in_a_mapping(ol):

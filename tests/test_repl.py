@@ -1,6 +1,7 @@
 import io
 import itertools
 import re
+import signal
 import subprocess
 import sys
 from fractions import Fraction as F
@@ -16,6 +17,7 @@ from oraclelang.compiler.primitives import SIGNATURES
 from oraclelang.frontends.cli import main
 from oraclelang.frontends.completion import NameCompleter
 from oraclelang.frontends.entries import Entry
+from oraclelang.frontends.interruption import Interruption
 from oraclelang.frontends.screen import show_value
 from oraclelang.frontends.session import COMMANDS, Session
 
@@ -179,6 +181,25 @@ def test_reset_forgets_and_quit_leaves(pipe):
     assert (status, output) == (1, ["2"]) and "'x' is not defined" in errors
 
 
+def test_ctrl_c_waits_for_a_pause_and_spares_the_tidying_up():
+    before, reached = signal.signal(signal.SIGINT, signal.default_int_handler), []
+
+    def press(label):
+        signal.raise_signal(signal.SIGINT)
+        reached.append(label)
+
+    for second in (lambda pause: pause(), lambda pause: press("too far")):
+        with pytest.raises(KeyboardInterrupt), Interruption(None) as pause:
+            press("first")
+            try:
+                second(pause)
+                reached.append("too far")
+            finally:
+                press("tidied")
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert reached == ["first", "tidied"] * 2
+
+
 def test_a_solve_stopped_at_any_pause_leaves_nothing_half_made():
     program = """
 def walk(n): return 1 if n == 300 else 0 if n == 0 else walk(n + choose([-1, 1]))
@@ -222,6 +243,8 @@ def contrary(): return walk(100) and not query(self, [], 1/5)
         ("def f():\n    x = 1\n    ", None),
         ("if a: b", 0),
         ("x = [", 4),
+        ("x = [\n    ", 4),
+        ("x = [\n    \n    ", None),
         ("x = [\n  1,", 2),
         ("x = '''a", 0),
     ],
@@ -321,6 +344,7 @@ def test_typing_at_a_terminal(tmp_path):
         rows = [line.split() for line in terminal.enter(")")]
         assert rows == [["0", "1/4", "0.25", "█" * 8 + "▎"], ["1", "3/4", "0.75", "█" * 25]]
         assert terminal.enter("nothing")[0] == "<input 3>:1:1: 'nothing' is not defined"
+        assert terminal.enter("print('open', end='')") == ["open"]
         terminal.press("half a line", ">>> half a line")
         terminal.press(CTRL_C, ">>> ")
         terminal.process.send(CTRL_D)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,13 @@ def _limit(text: str) -> tuple[str, float]:
     name, _, value = text.partition("=")
     if name not in MEANINGS:
         raise argparse.ArgumentTypeError(f"there is no limit '{name}'; there are: {', '.join(MEANINGS)}")
+    amount: Any = value
+    with suppress(ValueError):  # Limits refuses what is not a number
+        amount = int(float(value)) if float(value).is_integer() else float(value)
     try:
-        amount: Any = float(value)
-        amount = int(amount) if amount.is_integer() else amount
         Limits(**{name: amount})
-    except ValueError:
-        kind = "number" if name == "time" else "whole number"
-        raise argparse.ArgumentTypeError(
-            f"the limit '{name}' must be a positive {kind}, not '{value}'"
-        ) from None
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
     return name, amount
 
 

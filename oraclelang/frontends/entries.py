@@ -73,8 +73,10 @@ class Entry:
 
     @property
     def is_ready(self) -> bool:
-        """Whether Enter should run it. At the keyboard, a blank line ends a block."""
-        return not self.unfinished and not (self.in_block and self.lines[-1].strip())
+        """Whether Enter should run it. At the keyboard, a blank line ends a block, and two give up on a bracket."""
+        if self.unfinished:
+            return not self._quotes and not "".join(self.lines[-2:]).strip()
+        return not (self.in_block and self.lines[-1].strip())
 
     def next_indentation(self) -> str:
         margin = _margin(self._statement)

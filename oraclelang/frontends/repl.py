@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -103,8 +104,24 @@ def _mention(picture: Picture) -> None:
     print("note: to save this picture, type :plot PATH", file=sys.stderr)
 
 
+class _Output:
+    """Remembers whether the program has left a line open, which the prompt would erase."""
+
+    def __init__(self) -> None:
+        self._open = False
+
+    def write(self, text: str) -> None:
+        sys.stdout.write(text)
+        self._open = not text.endswith("\n") if text else self._open
+
+    def end_line(self) -> None:
+        if self._open:
+            self.write("\n")
+
+
 def converse(options: dict[str, Any], draw: Callable[[Picture], object] | None) -> int:
-    session = Session(options, show_value, draw or _mention)
+    output = _Output()
+    session = Session({**options, "output": output}, show_value, draw or _mention)
     prompt: PromptSession[str] = PromptSession(
         ">>> ",
         prompt_continuation="... ",
@@ -120,16 +137,18 @@ def converse(options: dict[str, Any], draw: Callable[[Picture], object] | None) 
     )
     print(f"oraclelang {VERSION}. Type :help for help, and Ctrl-D to leave.")
     while not session.finished:
-        try:
-            text = prompt.prompt()
-        except KeyboardInterrupt:
-            continue
-        except EOFError:
-            break
-        try:
-            session.run(text)
-        except OracleLangError as error:
-            show_error(error)
-        except KeyboardInterrupt:
-            print("\rinterrupted", file=sys.stderr)
+        with suppress(KeyboardInterrupt):  # at the prompt, or while an error is being shown
+            output.end_line()
+            try:
+                text = prompt.prompt()
+            except EOFError:
+                break
+            try:
+                session.run(text)
+            except OracleLangError as error:
+                output.end_line()
+                show_error(error)
+            except KeyboardInterrupt:
+                output.end_line()
+                print("\rinterrupted", file=sys.stderr)
     return 0

@@ -2,11 +2,8 @@
 
 import os
 import re
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from textwrap import dedent
 from typing import Any, NamedTuple
@@ -14,6 +11,7 @@ from typing import Any, NamedTuple
 from oraclelang.errors import OracleLangError, did_you_mean
 from oraclelang.frontends import helping
 from oraclelang.frontends.entries import entries
+from oraclelang.frontends.interruption import Interruption
 from oraclelang.frontends.progress import progress_line
 from oraclelang.interpreter import Interpreter
 from oraclelang.modules import decoded
@@ -41,6 +39,7 @@ COMMANDS = {
     "quit": Command("", "leave; so does Ctrl-D"),
 }
 _SIZES = {"bounded": "steps", "sample": "samples"}
+_COMMAND = re.compile(r""":(\S*)(.*?)(\s#[^"']*)?""")  # its name, its argument and a comment
 _PYTHON_HABIT = re.compile(r"(help|exit|quit)(?:\(\s*([\w.]*)\s*\))?")
 
 
@@ -73,11 +72,15 @@ class Session:
         if habit and habit[1] not in self.interpreter:
             entry = f":help {habit[2] or ''}" if habit[1] == "help" else ":quit"
         self._count += 1
-        with self._interruptible():
-            if entry.startswith(":"):
-                self._command(*(*entry[1:].split(None, 1), "", "")[:2])
-            else:
-                self.interpreter.execute(entry, f"<input {self._count}>", echo=self._echo)
+        with progress_line() as progress, Interruption(progress) as pause:
+            self.interpreter.progress = pause
+            try:
+                if command := _COMMAND.fullmatch(entry):
+                    self._command(command[1], command[2].strip())
+                else:
+                    self.interpreter.execute(entry, f"<input {self._count}>", echo=self._echo)
+            finally:
+                self.interpreter.progress = None
 
     def _echo(self, value: Value) -> None:
         if value is not None:
@@ -90,38 +93,6 @@ class Session:
         if self._draw:
             self._draw(picture)
 
-    @contextmanager
-    def _interruptible(self) -> Iterator[None]:
-        """Ctrl-C waits for the engine's next pause, where no value is half made. A second one does not wait."""
-        interpreter, pressed = self.interpreter, False
-
-        def on_interrupt(*_: object) -> None:
-            nonlocal pressed
-            if pressed:
-                raise KeyboardInterrupt
-            pressed = True
-
-        def pause() -> None:
-            if pressed:
-                raise KeyboardInterrupt
-            if progress:
-                progress()
-
-        ours = threading.current_thread() is threading.main_thread()
-        ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        with progress_line() as progress:
-            interpreter.progress = pause
-            if ours:
-                signal.signal(signal.SIGINT, on_interrupt)
-            try:
-                yield
-            finally:
-                interpreter.progress = None
-                if ours:
-                    signal.signal(signal.SIGINT, signal.default_int_handler)
-        if pressed:
-            raise KeyboardInterrupt
-
     def _command(self, name: str, argument: str) -> None:
         if name not in COMMANDS:
             begun = [other for other in COMMANDS if name and other.startswith(name)]
@@ -129,7 +100,7 @@ class Session:
                 hint = did_you_mean(f":{name}", [f":{other}" for other in COMMANDS])
                 raise OracleLangError(f"there is no command ':{name}'", hint or "type :help for a list")
             name = begun[0]
-        usage, argument = COMMANDS[name].usage, re.sub(r"""(^|\s)#[^"']*$""", "", argument).strip()
+        usage = COMMANDS[name].usage
         if (argument and not usage) or (not argument and usage[:1].isalpha()):
             raise _misused(name)
         getattr(self, "_" + name.replace("-", "_"))(*[argument] * bool(argument))
