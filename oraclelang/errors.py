@@ -7,12 +7,14 @@
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from types import FrameType
 from typing import Any, NamedTuple
 
 GENERATED = "<oraclelang>"  # the file name of compiled code
 _CHAIN_ENDS = 6
 _EXCERPT_WIDTH = 160
+_MOST_CANDIDATES = 2000  # looking for a close spelling is slow
 
 
 class Source(NamedTuple):
@@ -176,8 +178,9 @@ def current_place() -> Place | None:
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
-    close = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.65)
+    candidates = sorted(word for word in islice(known, _MOST_CANDIDATES) if len(word) < _EXCERPT_WIDTH)
+    by_lower = {candidate.lower(): candidate for candidate in candidates}
+    close = get_close_matches(name[: 2 * _EXCERPT_WIDTH].lower(), by_lower, n=1, cutoff=0.65)
     return f"did you mean '{by_lower[close[0]]}'?" if close else None
 
 

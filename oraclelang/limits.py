@@ -8,6 +8,9 @@ from typing import Any
 
 from oraclelang.errors import LimitError
 
+_FOR_EVER = 1e18
+_WORK_BETWEEN_LOOKS = 200_000
+
 
 def _limit(default: int, meaning: str) -> Any:
     return field(default=default, metadata={"meaning": meaning})
@@ -16,10 +19,10 @@ def _limit(default: int, meaning: str) -> Any:
 @dataclass(frozen=True)
 class Limits:
     source: int = _limit(10_000_000, "characters in one file")
-    nesting: int = _limit(200, "brackets open at once")
+    nesting: int = _limit(200, "brackets, blocks or operations inside one another")
     depth: int = _limit(1_500_000, "calls in progress at once")
     digits: int = _limit(1_000_000, "digits in one number")
-    length: int = _limit(10_000_000, "items in one list, string or matrix")
+    length: int = _limit(10_000_000, "items in one list, dict, string or matrix")
     table: int = _limit(1_000_000, "states in one table")
     memo: int = _limit(5_000_000, "remembered calls and questions")
     effort: int = _limit(20_000_000, "steps spent on a question that may have no end")
@@ -28,8 +31,9 @@ class Limits:
     def __post_init__(self) -> None:
         for name in MEANINGS:
             value = getattr(self, name)
-            if not isinstance(value, (int, float) if name == "time" else int) or not value > 0:
-                raise ValueError(f"the limit '{name}' must be a positive number, not {value!r}")
+            kinds, wanted = ((int, float), "number") if name == "time" else (int, "whole number")
+            if not isinstance(value, kinds) or not value > 0:
+                raise ValueError(f"the limit '{name}' must be a positive {wanted}, not {value!r}")
 
     def reached(self, name: str, hint: str | None = None) -> LimitError:
         raising = f"raise it with --limit {name}=N, or Limits({name}=N) in Python"
@@ -48,21 +52,40 @@ class Watch:
     def __init__(self, limits: Limits, progress: Callable[[], None] | None = None) -> None:
         self.limits = limits
         self.progress = progress
-        self.deadline = time.monotonic() + limits.time
+        self.deadline = time.monotonic() + min(limits.time, _FOR_EVER)
+        self.work = 0  # items or digits handled since the last look at the clock
 
 
 # Arithmetic, lists and solvers are plain functions, so they find the running interpreter's limits here.
 in_force: ContextVar[Watch | None] = ContextVar("watch", default=None)
 
 
-def check_length(length: int) -> None:
-    if (watch := in_force.get()) and length > watch.limits.length:
-        raise watch.limits.reached("length")
+def check_length(length: int, work: int | None = None) -> None:
+    """Call before making something this long. `work` is how many items that takes, if not all of them."""
+    if watch := in_force.get():
+        if length > watch.limits.length:
+            raise watch.limits.reached("length")
+        _count(watch, max(length, 0) if work is None else work)
 
 
 def check_bits(bits: Any) -> None:
-    if (watch := in_force.get()) and bits * 30103 > watch.limits.digits * 100000:
-        raise watch.limits.reached("digits")
+    if watch := in_force.get():
+        if bits * 30103 > watch.limits.digits * 100000:
+            raise watch.limits.reached("digits")
+        _count(watch, int(bits) >> 4)
+
+
+def count_work(items: int) -> None:
+    """Steps on large values are slow, so they cannot wait for a runner to look at the clock."""
+    if watch := in_force.get():
+        _count(watch, items)
+
+
+def _count(watch: Watch, items: int) -> None:
+    watch.work += items
+    if watch.work > _WORK_BETWEEN_LOOKS:
+        watch.work = 0
+        check_time()
 
 
 def check_time() -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Protocol
 
 from oraclelang.compiler.core import Atom, Branch, Op, Step, Unit, is_variable, slots
 from oraclelang.compiler.primitives import SIGNATURES
-from oraclelang.errors import Fault, did_you_mean
+from oraclelang.errors import Fault, LimitError, did_you_mean
 from oraclelang.runtime.functions import UNBOUND, Cell, Code, Namespace
 from oraclelang.runtime.nesting import Value
 from oraclelang.syntax import tree
@@ -23,6 +24,21 @@ _ELSEWHERE = {
     "tuple": "lists are immutable already",
     "map": "write [f(x) for x in xs]",
     "filter": "write [x for x in xs if f(x)]",
+    "dict": "write {key: value for key, value in pairs}",
+    "set": "there are no sets: use a list, or the keys of a dict",
+    "bool": "write the test out, as in x != 0",
+    "pow": "write x ** y",
+    "divmod": "write a // b and a % b",
+    "ceil": "write -floor(-x)",
+    "type": "use kindOf(x)",
+    "isinstance": "use kindOf(x)",
+    "repr": 'write f"{x!r}"',
+    "format": 'write f"{x:.3f}"',
+    "Fraction": "numbers are exact already: write 1/3",
+    "math": "log, exp, sqrt and floor are built in",
+    "random": "flip and choose are built in",
+    "input": "programs read nothing: give a value with --set NAME=VALUE",
+    "open": "programs have no files, besides those that they import",
     "self": "'self' names the enclosing def, and there is none here",
 }
 
@@ -51,8 +67,8 @@ def undefined(name: str, known: Sequence[str]) -> Fault:
 def _unassigned(name: str) -> None:
     raise Fault(
         f"'{name}' has no value yet",
-        "a name that a function assigns is local to it, and an inner function sees only what was assigned "
-        "before it was made",
+        "a name that a function assigns, even with += or [key] =, is local to it, and an inner function sees "
+        "only what was assigned before it was made",
     )
 
 
@@ -71,7 +87,7 @@ class Environment:
         self.captured: dict[str, Atom] = {}  # kept apart from `locals`, where a parameter may hide one
         self.siblings: dict[str, Code] = {}
         self.late: set[Atom] = set()
-        self.assigned: set[Atom] = set()
+        self.assigned: dict[Atom, None] = {}  # in order, so that leaving a block can take back its own
         self.needing_blanks: dict[Atom, None] = {}
         self.bits: set[Atom] = set()
         self.fuel: Atom | None = None
@@ -98,7 +114,7 @@ class Environment:
         if not any(map(is_variable, operands)):
             try:
                 return self.constant(function(*[self.unit.constants[atom] for atom in operands]))
-            except Fault:
+            except (Fault, LimitError):
                 pass
         return self.let(self.constant(function) + slots(len(operands)), operands, at)
 
@@ -108,10 +124,12 @@ class Environment:
     @contextmanager
     def nested(self) -> Iterator[list[Step]]:
         """A block that may not run: what it assigns is not certain afterwards."""
-        outer, assigned = self.steps, self.assigned
-        self.steps, self.assigned = [], set(assigned)
+        outer, certain = self.steps, len(self.assigned)
+        self.steps = []
         yield self.steps
-        self.steps, self.assigned = outer, assigned
+        self.steps = outer
+        while len(self.assigned) > certain:
+            self.assigned.popitem()
 
     def branch(self, test: Atom, then: list[Step], otherwise: list[Step], at: tree.Node) -> None:
         self.steps.append(Branch(test, then, otherwise, at.start_pos))
@@ -120,12 +138,13 @@ class Environment:
         self, tests: Sequence[Callable[[], Atom]], arms: Sequence[Callable[[], object]], at: tree.Node
     ) -> None:
         """Run the arm of the first test that holds, or the last arm. A long chain is laid out flat."""
-        ends: list[set[Atom]] = []
+        ends: list[set[Atom]] = []  # what each arm assigns, if the code after the chain can follow it
+        certain = len(self.assigned)
 
         def arm(index: int) -> None:
             arms[index]()
             if not self.steps or self.steps[-1].falls_through:
-                ends.append(self.assigned)
+                ends.append(set(islice(reversed(self.assigned), len(self.assigned) - certain)))
 
         def chain(index: int, stop: int, beyond: Callable[[], object]) -> None:
             if index == stop:
@@ -154,7 +173,7 @@ class Environment:
                     )
                 self.branch(undecided, steps, [], at)
         if ends:
-            self.assigned = set.intersection(*ends)
+            self.assigned |= dict.fromkeys(set.intersection(*ends))
 
     def is_builtin(self, name: str) -> bool:
         return name not in self.locals and name not in self.siblings and self.module.is_builtin(name)
@@ -203,7 +222,7 @@ class Environment:
 
     def write(self, name: str, value: Atom, at: tree.Node) -> None:
         if name in self.locals:
-            self.assigned.add(self.let("{0}", [value], at, self.locals[name]))
+            self.assigned[self.let("{0}", [value], at, self.locals[name])] = None
         else:
             cell = self.constant(self.module.cell(name))
             self.do("if {0}.bit: rt.rebind({0}, {1})", [cell, value], at)
@@ -212,7 +231,7 @@ class Environment:
     def spend(self, at: tree.Node) -> None:
         """Count one step against the bound, if there is one."""
         if self.fuel:
-            self.let("{0} - 1 if {0} else rt.diverge()", [self.fuel], at, self.fuel)
+            self.let("{0} - 1 if {0} else rt.out_of_steps()", [self.fuel], at, self.fuel)
 
     def finish(self, at: tree.Node) -> Unit:
         blank = self.constant(UNBOUND)

@@ -20,8 +20,8 @@ _OPERATORS: dict[str, tuple[Callable[[Value, Value], Value], str | None]] = {
     "+": (arithmetic.add, ""),
     "-": (arithmetic.subtract, ""),
     "*": (arithmetic.multiply, f" and -{_SMALL} < {{0}} < {_SMALL} and -{_SMALL} < {{1}} < {_SMALL}"),
-    "//": (arithmetic.floor_divide, " and {1}"),
-    "%": (arithmetic.modulo, " and {1}"),
+    "//": (arithmetic.floor_divide, f" and 0 < {{1}} < {_SMALL}"),
+    "%": (arithmetic.modulo, f" and 0 < {{1}} < {_SMALL}"),
     "/": (arithmetic.divide, None),
     "**": (arithmetic.power, None),
     "@": (arithmetic.matrix_product, None),
@@ -152,12 +152,17 @@ class Expressions(Environment):
             f"({{0}} {symbol} {{1}} if {integers} else {general})" if integers else general, [a, b], operator
         )
 
+    def searched(self, node: tree.Node) -> Atom:
+        """What stands on the right of `in`."""
+        return self.value(node)
+
     def _comparison(self, node: tree.Comparison) -> Atom:
         left = self.value(node.operands[0])
 
         def link(operator: tree.Name, operand: tree.Node) -> Atom:
             nonlocal left
-            previous, left = left, self.value(operand)
+            searched = operator.name.endswith("in") and operand is node.operands[-1]
+            previous, left = left, self.searched(operand) if searched else self.value(operand)
             return self._relation(operator, previous, left)
 
         return self._short_circuit(

@@ -11,11 +11,11 @@ Names = dict[str, tree.Node]  # each name, and where it first appears
 
 
 def target_names(target: tree.Node) -> Iterator[str]:
+    while isinstance(target, tree.Index):
+        target = target.container
     if isinstance(target, tree.Sequence):
         for item in target.items:
             yield from target_names(item)
-    elif isinstance(target, tree.Index):
-        yield from target_names(target.container)
     elif isinstance(target, tree.Name):
         yield target.name
 

@@ -1,14 +1,15 @@
 """Lowers statements and the making of functions."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from oraclelang.compiler.calls import Calls
 from oraclelang.compiler.core import Atom, Jump, Loop, Return, slots
 from oraclelang.compiler.environment import LATE, SURE
-from oraclelang.compiler.scopes import bound_names, free_names, outer_names
+from oraclelang.compiler.scopes import Names, bound_names, free_names, outer_names
 from oraclelang.errors import Fault
+from oraclelang.runtime.access import keys_to_search
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief
 from oraclelang.syntax import tree
@@ -43,6 +44,17 @@ class Lowering(Calls):
                 getattr(self, "_" + type(statement).__name__.lower())(statement)
         self._define_together(group)
 
+    def searched(self, node: tree.Node) -> Atom:
+        """`x in range(n)` and `x in d.keys()` build no list."""
+        if isinstance(node, tree.Call) and not node.keywords:
+            callee = node.callee
+            if isinstance(callee, tree.Name) and callee.name == "range" and self.is_builtin("range"):
+                return self.items(node)
+            if isinstance(callee, tree.Attribute) and callee.name == "keys" and not node.arguments:
+                if self._is_method(callee):
+                    return self.apply(keys_to_search, [self.value(callee.owner)], node)
+        return self.value(node)
+
     def _needs(self, node: Any) -> list[str]:
         return [node.name, *free_names(node.defaults)]
 
@@ -59,7 +71,8 @@ class Lowering(Calls):
         for node in group:
             held.update(zip(_default_names(node), [(atom, SURE) for atom in self.values(node.defaults)]))
         named = {} if self.top_level else {node.name: node for node in group if node.name}
-        captures = {node: self._captures(node, named) for node in group}
+        uses = cache(outer_names)
+        captures = {node: self._captures(node, named, uses) for node in group}
         for node, names in captures.items():
             held.update({name: self.peek(name, node) for name in names if name not in held})
         if group and group[0] not in self.inner:
@@ -77,16 +90,19 @@ class Lowering(Calls):
             for node, names in captures.items()
         ]
 
-    def _captures(self, node: tree.Function, named: dict[str, tree.Function]) -> list[str]:
+    def _captures(
+        self, node: tree.Function, named: dict[str, tree.Function], uses: Callable[[tree.Function], Names]
+    ) -> list[str]:
         """What a function must carry: what it uses, and what the adjacent defs that it calls will use."""
         if node in self.inner:
             return list(self.inner[node].captures)
-        reached, takes_all = [node], self.top_level and not node.name
+        reached, seen, takes_all = [node], {node}, self.top_level and not node.name
         names: dict[str, None] = {}
         for member in reached:
-            for name in outer_names(member):
+            for name in uses(member):
                 if name in named:
-                    reached += [named[name]] * (named[name] not in reached)
+                    reached += [named[name]] * (named[name] not in seen)
+                    seen.add(named[name])
                 elif (
                     name in self.locals or name in self.siblings or (takes_all and not self.is_builtin(name))
                 ):
@@ -98,8 +114,10 @@ class Lowering(Calls):
         for name, sureness in certainty.items():
             atom = self.captured[name] = self.declare(name)
             self.unit.captures.append(atom)
-            if sureness in (SURE, LATE):
-                (self.assigned if sureness == SURE else self.late).add(atom)
+            if sureness == SURE:
+                self.assigned[atom] = None
+            elif sureness == LATE:
+                self.late.add(atom)
         for name in local_names:
             self.declare(name)
         self.unit.parameters = [self.locals[name] for name in node.parameters]
@@ -107,7 +125,7 @@ class Lowering(Calls):
             self.locals["self"] = "v0"
             if node.name in self.siblings:
                 self.locals.setdefault(node.name, "v0")
-        self.assigned |= {"v0", *self.unit.parameters}
+        self.assigned |= dict.fromkeys(["v0", *self.unit.parameters])
         if self.tabled and self.module.counted:
             self.fuel = self.unit.variable()
             self.unit.parameters.append(self.fuel)

@@ -12,7 +12,7 @@ from oraclelang.runtime.lists import LISTS, List, pack, replaced, window
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief
-from oraclelang.runtime.values import describe, elements, integer, noun, number
+from oraclelang.runtime.values import NUMBERS, describe, elements, integer, noun, number
 
 
 def _position(index: Value, length: int, of: str) -> int:
@@ -34,7 +34,7 @@ def item(container: Value, index: Value) -> Value:
     if kind is Dict:
         found = container.get(index)
         if found is MISSING:
-            keys = [key for key, _ in container.pairs() if type(key) is str]
+            keys = (key for key in container.entries if type(key) is str)
             hint = did_you_mean(index, keys) if type(index) is str else None
             raise Fault(f"the dict has no key {brief(index)}", hint or "d.get(key, default) never fails")
         return found
@@ -50,7 +50,8 @@ def item(container: Value, index: Value) -> Value:
 
 def section(container: Value, start: Value, stop: Value, step: Value) -> Value:
     if type(container) not in LISTS and type(container) is not str:
-        raise Fault(f"cannot slice {describe(container)}")
+        hint = "matrix([row[a:b] for row in A][c:d]) is a part of A" if type(container) is Matrix else None
+        raise Fault(f"cannot slice {describe(container)}", hint)
     bounds = [b if b is None or type(b) is int else integer(b, "a slice bound") for b in (start, stop, step)]
     if bounds[2] == 0:
         raise Fault("the step of a slice cannot be 0")
@@ -83,8 +84,9 @@ def unpack(value: Value, count: int) -> Sequence[Value]:
     return items
 
 
-def _index_of(items: List, value: Value) -> int:
-    for position, other in enumerate(items):
+def _index_of(items: List, value: Value, start: Value = 0, stop: Value = None) -> int:
+    part = section(items, start, stop, None)
+    for position, other in enumerate(part, len(items) - len(section(items, start, None, None))):
         if equal(value, other):
             return position
     raise Fault(f"{brief(value)} is not in the list")
@@ -99,21 +101,39 @@ def _join(separator: str, items: Value) -> str:
     return separator.join(parts)
 
 
-def _string_method(name: str, text: str, *arguments: Value) -> Value:
-    if name in ("ljust", "rjust", "center", "zfill") and arguments:
-        check_length(integer(arguments[0], "a width"))
-    if name == "replace" and [*map(type, arguments[:2])] == [str, str]:
-        check_length(len(text) + text.count(arguments[0]) * (len(arguments[1]) - len(arguments[0])))
-    try:
-        result = getattr(text, name)(*arguments)
-    except (TypeError, ValueError, OverflowError):
-        raise Fault(f"{brief(text)}.{name} cannot work on the arguments {brief(pack(arguments))}") from None
-    return pack(result) if type(result) is list else int(result) if type(result) is bool else result
+def _for_python(argument: Value) -> Any:
+    if type(argument) in NUMBERS:
+        return integer(argument, "a number given to a string's method")
+    return tuple(argument) if type(argument) in LISTS else argument
+
+
+def _string_method(name: str) -> Callable[..., Value]:
+    def method(text: str, *given: Value) -> Value:
+        arguments, length = [*map(_for_python, given)], len(text)
+        kinds = [*map(type, arguments)]
+        if name in ("ljust", "rjust", "center", "zfill") and kinds[:1] == [int]:
+            length = arguments[0]
+        elif name == "replace" and kinds in ([str, str], [str, str, int]):
+            old, new, *most = arguments
+            length += min([text.count(old), *[count for count in most if count >= 0]]) * (len(new) - len(old))
+        check_length(length)
+        try:
+            result = getattr(text, name)(*arguments)
+        except (TypeError, ValueError, OverflowError) as error:
+            if name in ("index", "rindex") and type(error) is ValueError:
+                raise Fault(f"{brief(given[0])} is not in the string") from None
+            raise Fault(f"{brief(text)}.{name} cannot work on the arguments {brief(pack(given))}") from None
+        return (
+            pack(result) if type(result) in (list, tuple) else int(result) if type(result) is bool else result
+        )
+
+    return method
 
 
 _STRING_METHODS = (
-    "center count endswith find index isalpha isdigit ljust lower lstrip replace rjust rstrip split "
-    "splitlines startswith strip upper zfill"
+    "capitalize center count endswith find index isalnum isalpha isdigit islower isspace isupper ljust lower "
+    "lstrip partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split "
+    "splitlines startswith strip title upper zfill"
 )
 _METHODS: dict[str, dict[str, Callable[..., Value]]] = {
     "dict": {
@@ -123,13 +143,7 @@ _METHODS: dict[str, dict[str, Callable[..., Value]]] = {
         "get": lambda d, key, default=None: d.get(key, default),
     },
     "list": {"index": _index_of, "count": lambda items, value: sum(equal(value, other) for other in items)},
-    "string": {
-        "join": _join,
-        **{
-            name: (lambda name: lambda text, *arguments: _string_method(name, text, *arguments))(name)
-            for name in _STRING_METHODS.split()
-        },
-    },
+    "string": {"join": _join, **{name: _string_method(name) for name in _STRING_METHODS.split()}},
 }
 _INSTEAD = {
     "append": "xs += [v]",
@@ -142,6 +156,12 @@ _INSTEAD = {
     "update": "d[key] = v",
     "setdefault": "d[key] = d.get(key, v)",
     "copy": "ys = xs",
+    "clear": "xs = []",
+}
+_ELSEWHERE = {
+    "format": 'use an f-string: f"{x} and {y}"',
+    "T": "write transpose(A)",
+    "shape": "write shape(A)",
 }
 
 
@@ -150,7 +170,8 @@ def _no_method(value: Value, name: str) -> Fault:
         return Fault(
             f"a {noun(value)} cannot be changed in place, so it has no '{name}'", f"write {_INSTEAD[name]}"
         )
-    return Fault(f"{describe(value)} has no '{name}'", did_you_mean(name, _METHODS.get(noun(value), ())))
+    hint = _ELSEWHERE.get(name) or did_you_mean(name, _METHODS.get(noun(value), ()))
+    return Fault(f"{describe(value)} has no '{name}'", hint)
 
 
 def attribute(value: Value, name: str) -> Value:
@@ -159,6 +180,11 @@ def attribute(value: Value, name: str) -> Value:
     if name in _METHODS.get(noun(value), ()):
         raise Fault(f"'{name}' is a method, so it must be called", f"write .{name}(...)")
     raise _no_method(value, name)
+
+
+def keys_to_search(value: Value) -> Value:
+    """`value.keys()` on the right of `in`, where the dict itself is quicker."""
+    return value if type(value) is Dict else call_method(value, "keys", (), ())
 
 
 def call_method(value: Value, name: str, arguments: tuple[Value, ...], keywords: tuple[str, ...]) -> Value:

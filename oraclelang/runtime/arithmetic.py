@@ -7,9 +7,8 @@ import gmpy2
 from gmpy2 import mpq, mpz
 
 from oraclelang.errors import Fault, plural
-from oraclelang.limits import check_bits, check_length
-from oraclelang.runtime.digits import exact
-from oraclelang.runtime.inexact import Inexact, ends, inexact, order
+from oraclelang.limits import check_bits, check_length, count_work
+from oraclelang.runtime.inexact import Inexact, ends, inexact, nearest_whole, order
 from oraclelang.runtime.lists import LISTS, concatenate, pack
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value
@@ -30,7 +29,9 @@ _SURELY_SMALL_BITS = 64
 
 def _mismatch(symbol: str, a: Value, b: Value) -> Fault:
     hint = None
-    if str in (type(a), type(b)):
+    if symbol == "*" and Matrix not in (type(a), type(b)) and type(a) in LISTS and type(b) in LISTS:
+        hint = "the dot product is written @"
+    elif str in (type(a), type(b)):
         hint = 'to build text, use an f-string: f"{x} and {y}"'
     elif symbol == "+" and (type(a) in LISTS or type(b) in LISTS):
         hint = "to add one item to a list, write xs + [v]"
@@ -78,6 +79,8 @@ def subtract(a: Value, b: Value) -> Value:
 
 
 def negate(a: Value) -> Value:
+    if type(a) in EXACT:
+        return -a
     return multiply(a if type(a) is Matrix else number(a, "what follows a sign"), -1)
 
 
@@ -115,22 +118,23 @@ def divide(a: Value, b: Value) -> Value:
 
 def floor(x: Value) -> int:
     if type(known(number(x, "the argument of floor"))) is Inexact:
-        value = exact(x.middle)
-        whole = as_integer(x)
-        return int(value // 1) if whole is None else whole
+        nearest = nearest_whole(x)
+        return nearest - (order(x, nearest) < 0)
     return int(x // 1)
 
 
 def floor_divide(a: Value, b: Value) -> Value:
     if type(a) not in NUMBERS or type(b) not in NUMBERS:
         raise _mismatch("//", a, b)
+    if type(a) in EXACT and type(b) in EXACT and b:
+        return _sized(mpq(a) // b)
     return floor(divide(a, b))
 
 
 def modulo(a: Value, b: Value) -> Value:
     if type(a) not in NUMBERS or type(b) not in NUMBERS:
         raise _mismatch("%", a, b)
-    return subtract(a, multiply(b, floor(divide(a, b))))
+    return subtract(a, multiply(b, floor_divide(a, b)))
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -138,6 +142,8 @@ def power(base: Value, exponent: Value) -> Value:
         raise _mismatch("**", base, exponent)
     if type(base) in UNKNOWNS or type(exponent) in UNKNOWNS:
         return shared("**", base, exponent)
+    if type(exponent) is Inexact and exponent.width and order(base, 0) > 0:
+        return exp(log(base) * exponent)
     whole = as_integer(exponent)
     if whole is None:
         return _fractional_power(base, exponent)
@@ -165,7 +171,11 @@ def _fractional_power(base: Any, exponent: Any) -> Value:
     if sign < 0:
         raise Fault(f"cannot raise {describe(base)}, which is negative, to a fractional power")
     if sign == 0:
-        return base if order(exponent, 0) > 0 else divide(1, base)
+        if order(exponent, 0) < 0:
+            return divide(1, base)
+        if type(base) in EXACT or base.high <= 0:
+            return base
+        return Inexact(0, exp(log(Inexact(base.high, base.high)) * exponent).high, base.provisional)
     if type(base) in EXACT and type(exponent) is mpq and exponent.denominator < 1 << 20:
         (top, top_exact), (bottom, bottom_exact) = (
             gmpy2.iroot(part, exponent.denominator) for part in base.as_integer_ratio()
@@ -183,6 +193,8 @@ def log(x: Value, base: Value = None) -> Value:
         return shared("log", x)
     if order(x, 0) <= 0:
         raise Fault(f"log needs a positive number, not {describe(x)}")
+    if type(x) in EXACT and 0.5 < x < 2:  # rounding x first would lose what sets it apart from 1
+        return inexact(x - 1).rising("log1p")
     return inexact(x).rising("log")
 
 
@@ -236,6 +248,7 @@ def matrix(rows: Value) -> Matrix:
 
 
 def _dot(row: list[tuple[int, Value]], column: tuple[Value, ...]) -> Value:
+    count_work(len(row))
     total: Value = 0
     for position, entry in row:
         if column[position] != 0:

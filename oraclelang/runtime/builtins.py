@@ -11,6 +11,7 @@ from oraclelang.runtime import arithmetic, ontologies
 from oraclelang.runtime.comparing import compare
 from oraclelang.runtime.dicts import Dict
 from oraclelang.runtime.functions import UNBOUND
+from oraclelang.runtime.inexact import Inexact
 from oraclelang.runtime.lists import LISTS, List, pack
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value
@@ -149,13 +150,15 @@ def _round(x: Value, ndigits: Value = None) -> Value:
     """The nearest whole number, or the nearest with that many decimals. Halves go to the even side."""
     scale = 1 if ndigits is None else arithmetic.power(10, integer(ndigits, "the number of digits"))
     shifted = arithmetic.add(arithmetic.multiply(number(x, "the argument of round"), scale), mpq(1, 2))
+    if ndigits is not None and type(x) is Inexact and shifted.width >= 1:  # that digit is not known
+        return x + Inexact(mpq(-1, 2) / scale, mpq(1, 2) / scale)
     nearest = arithmetic.floor(shifted)
     if nearest % 2 and compare(shifted, nearest) == 0:
         nearest -= 1
     return arithmetic.divide(nearest, scale)
 
 
-def _str(x: Value) -> str:
+def _str(x: Value = "") -> str:
     """The text that print shows for x."""
     return text(x)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from oraclelang.errors import Fault
+from oraclelang.limits import count_work
 from oraclelang.runtime.dicts import MISSING, SCALARS, Dict
 from oraclelang.runtime.functions import Function, Namespace
 from oraclelang.runtime.inexact import middle, order
@@ -11,7 +12,7 @@ from oraclelang.runtime.lists import LISTS
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value, inside
 from oraclelang.runtime.unknowns import Unknown, Variable
-from oraclelang.runtime.values import EXACT, NUMBERS, describe, elements, known
+from oraclelang.runtime.values import EXACT, NUMBERS, as_integer, describe, elements, known
 
 
 def equal(a: Value, b: Value) -> int:
@@ -62,11 +63,15 @@ def compare(a: Value, b: Value) -> int:
 
 
 def contains(container: Value, item: Value) -> int:
+    if type(container) is range:
+        whole = as_integer(item)
+        return int(whole is not None and whole in container)
     if type(container) is Dict:
         return int(container.get(item) is not MISSING)
     if type(container) is str:
         if type(item) is not str:
             raise Fault(f"only a string can be in a string, not {describe(item)}")
+        count_work(len(container) >> 4)
         return int(item in container)
     items = elements(container)
     if item in items:

@@ -6,10 +6,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from oraclelang.errors import Paradox, Unsettled
+from oraclelang.limits import check_length, count_work
 from oraclelang.runtime.functions import Function
-from oraclelang.runtime.inexact import Inexact, simplest_between
+from oraclelang.runtime.inexact import Inexact, exact, simplest_between
 from oraclelang.runtime.lists import Long
-from oraclelang.runtime.nesting import Compound, Value, inside
+from oraclelang.runtime.nesting import MODULUS, Compound, Value, inside
+from oraclelang.runtime.stores import ITEMS_PER_NOTE
 from oraclelang.runtime.unknowns import Unknown
 
 MISSING = object()
@@ -23,11 +25,12 @@ class Dict(Compound):
     An update takes the entries for the new dict and leaves a note on how to undo it, as lists do.
     """
 
-    __slots__ = ("_canonical", "_entries", "_undo")
+    __slots__ = ("_age", "_canonical", "_entries", "_undo")
 
     def __init__(self, entries: dict[Value, tuple[Value, Value]]) -> None:
         self._entries: dict[Value, tuple[Value, Value]] | None = entries
         self._undo: Any = None
+        self._age = 0  # how many notes lead here
         self._canonical: Any = None
         self._hash = None
 
@@ -46,19 +49,21 @@ class Dict(Compound):
             while newer._entries is None:
                 newer, *note = newer._undo
                 notes.append(note)
+            count_work(len(newer._entries))
             entries = newer._entries.copy()
             for form, pair in reversed(notes):
                 if pair is None:
                     del entries[form]
                 else:
                     entries[form] = pair
-            self._entries, self._undo = entries, None
+            self._entries, self._undo, self._age = entries, None, 0
         return self._entries
 
     def __len__(self) -> int:
         return len(self.entries)
 
     def pairs(self) -> list[tuple[Value, Value]]:
+        count_work(len(self))
         return list(self.entries.values())
 
     def get(self, key: Value, default: Value = MISSING) -> Value:
@@ -69,9 +74,18 @@ class Dict(Compound):
     def updated(self, key: Value, value: Value) -> "Dict":
         form, entries = canonical(key), self.entries
         before = entries.get(form)
-        entries[form] = (before[0] if before else key, value)
+        pair = (before[0] if before else key, value)
+        if not before:
+            check_length(len(entries) + 1, work=1)
         new = Dict(entries)
-        self._entries, self._undo = None, (new, form, before)
+        if self._hash is not None:
+            change = hash(pair) + (-hash(before) if before else hash((len(entries), form)))
+            new._hash = (self._hash + change) % MODULUS
+        if self._age * ITEMS_PER_NOTE >= len(entries):
+            new._entries = entries = entries.copy()
+        else:
+            self._entries, self._undo, new._age = None, (new, form, before), self._age + 1
+        entries[form] = pair
         return new
 
     def parts(self) -> tuple[Value, ...]:
@@ -81,10 +95,13 @@ class Dict(Compound):
         return Dict.of(zip(parts[::2], parts[1::2]))
 
     def digest(self) -> int:
-        return hash(tuple(self.entries.values()))
+        """A sum, so that an update can adjust it. Its first part tells orders apart."""
+        return (sum(map(hash, enumerate(self.entries))) + sum(map(hash, self.entries.values()))) % MODULUS
 
     def same(self, other: "Dict") -> bool:
-        return self.pairs() == other.pairs()
+        if self._hash is not None and other._hash is not None and self._hash != other._hash:
+            return False
+        return len(self) == len(other) and self.pairs() == other.pairs()
 
     def canonical(self) -> Any:
         if self._canonical is None:
@@ -104,8 +121,8 @@ def canonical(value: Value) -> Value:
     if kind is Inexact:
         if value.provisional:
             raise Unsettled
-        blur = mpq(value.size) * _KEY_BLUR
-        return simplest_between(mpq(value.low) - blur, mpq(value.high) + blur)
+        blur = exact(value.size) * _KEY_BLUR
+        return simplest_between(exact(value.low) - blur, exact(value.high) + blur)
     if isinstance(value, Unknown):
         raise Paradox
     if isinstance(value, Compound):

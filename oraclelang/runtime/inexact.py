@@ -1,12 +1,12 @@
 """Inexact numbers, as intervals that are rounded outwards and so always hold the true value."""
 
-from collections.abc import Callable
 from typing import Any
 
 import gmpy2
 from gmpy2 import mpfr, mpq, mpz
 
 from oraclelang.errors import Fault, LimitError, Unsettled
+from oraclelang.limits import check_bits
 
 PRECISION = 256
 LONG_FRACTION_BITS = 1024
@@ -19,6 +19,22 @@ _PLAIN = (int, mpq, mpfr, mpz)
 
 def is_long(fraction: Any) -> bool:
     return bool(fraction.denominator.bit_length() > LONG_FRACTION_BITS)
+
+
+def exact(number: Any) -> Any:
+    """A float as a fraction, unless its exponent would make that too long."""
+    if type(number) is mpfr:
+        check_bits(abs(gmpy2.get_exp(number)))
+    return mpq(number)
+
+
+def _product(context: Any, a: Any, b: Any) -> Any:
+    """gmpy2 rounds a fraction before it multiplies a float by it, which is the wrong way for a negative float."""
+    if type(a) is mpq and type(b) is mpfr:
+        a, b = b, a
+    if type(a) is mpfr and type(b) is mpq and a < 0:
+        return context.div(context.mul(a, b.numerator), b.denominator)
+    return context.mul(a, b)
 
 
 class Inexact:
@@ -52,7 +68,7 @@ class Inexact:
 
     @property
     def width(self) -> Any:
-        return _UP.sub(self.high, self.low)
+        return _UP.add(self.high, _UP.minus(self.low))
 
     @property
     def size(self) -> Any:
@@ -91,7 +107,7 @@ class Inexact:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
-        return _corners(_DOWN.mul, _UP.mul, self, other)
+        return _corners(self, other)
 
     __rmul__ = __mul__
 
@@ -109,7 +125,7 @@ class Inexact:
         return Inexact(_DOWN.div(mpq(1), self.high), _UP.div(mpq(1), self.low), self.provisional)
 
     def rising(self, function: str) -> "Inexact":
-        """Apply an increasing function: log, exp or sqrt."""
+        """Apply an increasing function: log, log1p, exp or sqrt."""
         low, high = mpfr(self.low, 0, _DOWN), mpfr(self.high, 0, _UP)
         return Inexact(getattr(_DOWN, function)(low), getattr(_UP, function)(high), self.provisional)
 
@@ -117,17 +133,18 @@ class Inexact:
         return Inexact(min(max(self.low, low), high), min(max(self.high, low), high), self.provisional)
 
 
-def _corners(down: Callable[..., Any], up: Callable[..., Any], a: Inexact, b: Any) -> Any:
+def _corners(a: Inexact, b: Any) -> Any:
     if type(b) is not Inexact:
         if type(b) not in _PLAIN:
             return NotImplemented
         low, high = (a.low, a.high) if b >= 0 else (a.high, a.low)
-        return Inexact(down(low, b), up(high, b), a.provisional)
+        return Inexact(_product(_DOWN, low, b), _product(_UP, high, b), a.provisional)
     provisional = a.provisional or b.provisional
     if a.low >= 0 and b.low >= 0:
-        return Inexact(down(a.low, b.low), up(a.high, b.high), provisional)
+        return Inexact(_DOWN.mul(a.low, b.low), _UP.mul(a.high, b.high), provisional)
     pairs = [(x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
-    return Inexact(min(down(*pair) for pair in pairs), max(up(*pair) for pair in pairs), provisional)
+    lows, highs = ([_product(context, *pair) for pair in pairs] for context in (_DOWN, _UP))
+    return Inexact(min(lows), max(highs), provisional)
 
 
 def inexact(number: Any) -> Inexact:
@@ -160,6 +177,13 @@ def order(a: Any, b: Any) -> int:
     if size <= TIE:  # both have cancelled to zero
         return 0
     raise precision_lost()
+
+
+def nearest_whole(number: Inexact) -> int:
+    """The whole number nearest the middle. The interval must be narrow enough for that to mean something."""
+    if number.width >= 1:
+        raise Unsettled if number.provisional else precision_lost()
+    return 0 if number.size < 0.5 else int((exact(number.middle) * 2 + 1) // 2)
 
 
 def precision_lost() -> Fault:

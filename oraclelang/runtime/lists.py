@@ -1,4 +1,4 @@
-"""Immutable lists whose append, slice, update and hash do not copy.
+"""Immutable lists whose append, prepend, slice, update and hash do not copy.
 
 A short, shallow list is a tuple, which Python handles fastest. Any other is a `Long`: a window on a store
 that many lists share. Which form a list takes depends only on its contents, so the two never need comparing.
@@ -7,45 +7,18 @@ that many lists share. Which form a list takes depends only on its contents, so 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from oraclelang.limits import check_length
-from oraclelang.runtime.nesting import Compound, Value
+from oraclelang.limits import check_length, count_work
+from oraclelang.runtime.nesting import MODULUS, Compound, Value
+from oraclelang.runtime.stores import BASE, FREE, Store
 
 SHORT = 32
-_BASE = 0x1D2B5C7E9F3A4681
-_MODULUS = (1 << 61) - 1
-
-
-class _Store:
-    """Items, and the polynomial hash of each prefix that has been asked for.
-
-    An update takes the items for a new store and leaves a note on how to undo it. The old store rebuilds
-    its items from such notes only if it is read again.
-    """
-
-    __slots__ = ("hashes", "items", "undo")
-
-    def __init__(self, items: list[Value], hashes: list[int]) -> None:
-        self.items: list[Value] | None = items
-        self.hashes = hashes
-        self.undo: Any = None
-
-    def restored(self) -> list[Value]:
-        notes, store = [], self
-        while store.items is None:
-            store, *note = store.undo
-            notes.append(note)
-        items = store.items.copy()
-        for index, value, length in reversed(notes):
-            items[index] = value
-            del items[length:]
-        self.items, self.undo = items, None
-        return items
+_MOST_SLOTS_PER_ITEM = 4  # a list that changes in a store much larger than itself moves out first
 
 
 class Long(Compound):
     __slots__ = ("start", "stop", "store")
 
-    def __init__(self, store: _Store, start: int, stop: int) -> None:
+    def __init__(self, store: Store, start: int, stop: int) -> None:
         self.store = store
         self.start = start
         self.stop = stop
@@ -64,22 +37,16 @@ class Long(Compound):
         return (store.items or store.restored())[index + (self.start if index >= 0 else self.stop)]
 
     def __iter__(self) -> Any:
-        return iter(self.buffer[self.start : self.stop])
+        return iter(self.parts())
 
     def parts(self) -> tuple[Value, ...]:
-        return tuple(self)
+        return self.store.read(self.start, self.stop)
 
     def rebuilt(self, parts: tuple[Value, ...]) -> Value:
         return pack(parts)
 
     def digest(self) -> int:
-        hashes = self.store.hashes
-        running = hashes[-1]
-        for item in self.buffer[len(hashes) - 1 : self.stop]:
-            running = (running * _BASE + hash(item) + 1) % _MODULUS
-            hashes.append(running)
-        before = hashes[self.start] * pow(_BASE, len(self), _MODULUS) if self.start else 0
-        return (hashes[self.stop] - before) % _MODULUS
+        return self.store.digest(self.start, self.stop)
 
     def same(self, other: "Long") -> bool:
         if len(self) != len(other):
@@ -88,35 +55,47 @@ class Long(Compound):
             return True
         if self._hash is not None and other._hash is not None and self._hash != other._hash:
             return False
+        count_work(len(self))
         if self.buffer[self.start : self.stop] != other.buffer[other.start : other.stop]:
             return False
-        other.store, other.start, other.stop = self.store, self.start, self.stop  # so next time is instant
+        # Sharing makes the next comparison instant. But the rest of the store may hold `other` as an item, and
+        # then its hash would depend on itself.
+        if other._hash is not None or len(self) == len(self.buffer):
+            other.store, other.start, other.stop = self.store, self.start, self.stop
         return True
 
-    def _own_store(self) -> _Store:
-        hashes = [0] if self.start else self.store.hashes[: self.stop + 1]
-        return _Store(self.buffer[self.start : self.stop], hashes)
+    def _written(self, offset: int, values: list[Value]) -> "Long":
+        """With these values from `offset` on, which may lie at the end, or as far before the start as they reach."""
+        buffer, old = self.buffer, self
+        if self.start + offset < 0 or len(buffer) > _MOST_SLOTS_PER_ITEM * len(self):
+            old = _stored(buffer[self.start : self.stop], room=len(self) // 2 - offset if offset < 0 else 0)
+        at = old.start + offset
+        return Long(old.store.written(at, values), min(old.start, at), max(old.stop, at + len(values)))
 
     def extended(self, more: Sequence[Value]) -> "Long":
-        buffer, stop = self.buffer, self.stop + len(more)
-        if self.stop == len(buffer):
-            buffer.extend(more)
-        elif buffer[self.stop : stop] != list(more):
-            return Long(self._own_store(), 0, len(self)).extended(more)
-        return Long(self.store, self.start, stop)
+        values, stop = list(more), self.stop + len(more)
+        if self.buffer[self.stop : stop] == values:
+            return Long(self.store, self.start, stop)
+        return self._written(len(self), values)
+
+    def preceded(self, more: Sequence[Value]) -> "Long":
+        values, start = list(more), self.start - len(more)
+        if start >= 0 and self.buffer[start : self.start] == values:
+            return Long(self.store, start, self.stop)
+        return self._written(-len(values), values)
 
     def updated(self, index: int, value: Value) -> "Long":
-        length = len(self)
-        old = self.store if length == len(self.buffer) else self._own_store()
-        items = old.items or []
-        before, items[index] = items[index], value
-        del old.hashes[index + 1 :]
-        new = Long(_Store(items, old.hashes), 0, length)
-        old.items, old.hashes, old.undo = None, [0], (new.store, index, before, length)
-        if self._hash is not None:
-            change = (hash(value) - hash(before)) * pow(_BASE, length - 1 - index, _MODULUS)
-            new._hash = (self._hash + change) % _MODULUS
+        if self._hash is None:
+            return self._written(index, [value])
+        change = (hash(value) - hash(self[index])) * pow(BASE, len(self) - 1 - index, MODULUS)
+        new = self._written(index, [value])
+        new._hash = (self._hash + change) % MODULUS
         return new
+
+
+def _stored(items: list[Value], room: int = 0) -> Long:
+    count_work(len(items))
+    return Long(Store([FREE] * room + items if room else items, room, [0], [0]), room, room + len(items))
 
 
 LISTS = (tuple, Long)
@@ -127,13 +106,13 @@ def pack(values: Iterable[Value]) -> List:
     items = tuple(values)
     if len(items) > SHORT:
         check_length(len(items))
-        return Long(_Store(list(items), [0]), 0, len(items))
+        return _stored(list(items))
     # Tuples do not cache their hashes, so they may be only three deep.
     for item in items:
         if type(item) is tuple:
             for inner in item:
                 if type(inner) is tuple and tuple in map(type, inner):
-                    deep = Long(_Store(list(items), [0]), 0, len(items))
+                    deep = _stored(list(items))
                     hash(deep)  # now, while its parts' hashes are one step away
                     return deep
     return items
@@ -143,11 +122,13 @@ def concatenate(first: List, second: List) -> List:
     length = len(first) + len(second)
     if length <= SHORT and type(first) is tuple and type(second) is tuple:
         return first + second
-    check_length(length)
+    check_length(length, work=min(len(first), len(second)))
     if not first or not second:
         return first or second
-    if type(first) is Long:
+    if type(first) is Long and (type(second) is tuple or len(first) >= len(second)):
         return first.extended(tuple(second))
+    if type(second) is Long:
+        return second.preceded(tuple(first))
     return pack([*first, *second])
 
 
@@ -156,7 +137,7 @@ def window(items: List, bounds: slice) -> List:
         return items[bounds]
     start, stop, step = bounds.indices(len(items))
     if step != 1:
-        return pack(tuple(items)[bounds])
+        return pack(items.parts()[bounds])
     if stop - start > SHORT:
         return Long(items.store, items.start + start, items.start + stop)
     return pack(items.buffer[items.start + start : items.start + max(start, stop)])

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from oraclelang.errors import LimitError
+from oraclelang.limits import count_work
 
 Value = Any
 Result = TypeVar("Result")
 
 # Hashing and comparing recurse through C, whose stack cannot grow.
 DEEPEST = 500
+MODULUS = (1 << 61) - 1  # of hashes that are kept up to date; Python leaves a number below it as it is
 
 
 class _Walk(threading.local):
@@ -25,15 +27,17 @@ _walk = _Walk()
 
 def too_deep() -> LimitError:
     return LimitError(
-        "lists, dicts or functions are nested too deeply inside one another",
+        f"lists, dicts or functions are nested too deeply inside one another: {DEEPEST} levels always fit",
         "keep a long sequence in one flat list",
     )
 
 
 def inside(visit: Callable[..., Result], *arguments: Any) -> Result:
     depth = _walk.depth
-    if depth > DEEPEST:
-        raise too_deep()
+    if depth > 2:  # a value that holds one part many times over can take very long to walk
+        if depth > DEEPEST:
+            raise too_deep()
+        count_work(8)
     _walk.depth = depth + 1
     try:
         return visit(*arguments)

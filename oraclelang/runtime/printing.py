@@ -1,19 +1,20 @@
 """Values as text."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gmpy2 import mpq
 
 from oraclelang.errors import Fault, Paradox
 from oraclelang.limits import check_length
 from oraclelang.runtime.dicts import Dict
-from oraclelang.runtime.digits import SIGNIFICANT, Spec, general, show_number
+from oraclelang.runtime.digits import SIGNIFICANT, general, show_number
+from oraclelang.runtime.formats import Spec
 from oraclelang.runtime.functions import UNBOUND, Function, Namespace
 from oraclelang.runtime.inexact import Inexact
 from oraclelang.runtime.lists import LISTS
 from oraclelang.runtime.matrices import Matrix
-from oraclelang.runtime.nesting import Value, inside
+from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import Unknown
 
 _BRIEF = 70
@@ -24,7 +25,7 @@ class _Verbatim(str):
     """Punctuation, as opposed to a string value that needs quoting."""
 
 
-def _joined(opening: str, groups: list[list[Value]], separator: str, closing: str) -> Iterator[Value]:
+def _joined(opening: str, groups: Iterable[Iterable[Value]], separator: str, closing: str) -> Iterator[Value]:
     yield _Verbatim(opening)
     for position, group in enumerate(groups):
         if position:
@@ -35,12 +36,12 @@ def _joined(opening: str, groups: list[list[Value]], separator: str, closing: st
 
 def _inside(value: Value, levels: int) -> Iterator[Value]:
     if type(value) in LISTS:
-        return _joined("[", [[item] for item in value], ", ", "]")
+        return _joined("[", zip(value), ", ", "]")
     if type(value) is Dict:
-        return _joined("{", [[key, _Verbatim(": "), item] for key, item in value.pairs()], ", ", "}")
+        return _joined("{", ((key, _Verbatim(": "), item) for key, item in value.pairs()), ", ", "}")
     if type(value) is Matrix:
-        rows = [list(_joined("", [[entry] for entry in row], ", ", "")) for row in value.rows]
-        return _joined("[", rows, "; ", ";]" if len(rows) == 1 else "]")
+        rows = (_joined("", zip(row), ", ", "") for row in value.rows)
+        return _joined("[", rows, "; ", ";]" if len(value.rows) == 1 else "]")
     return iter([_Verbatim(_label(value, levels))])
 
 
@@ -51,12 +52,12 @@ def _label(function: Function, levels: int) -> str:
         if item is not UNBOUND and label.isidentifier() and label != "self":
             if type(item) is Function:
                 parts.append(f"{label}={_label(item, levels - 1)}")
-            elif len(shown := inside(brief, item, 200)) <= _CAPTURED or type(item) is str:
+            elif len(shown := brief(item, 200, levels - 1)) <= _CAPTURED or type(item) is str:
                 parts.append(f"{label}={shown}")
     return f"{name}<{', '.join(parts)}>" if parts else name
 
 
-def _pieces(value: Value, tolerant: bool) -> Iterator[str]:
+def _pieces(value: Value, tolerant: bool, levels: int) -> Iterator[str]:
     pending = [iter([value])]
     while pending:
         value = next(pending[-1], UNBOUND)
@@ -80,16 +81,16 @@ def _pieces(value: Value, tolerant: bool) -> Iterator[str]:
                 raise Paradox("cannot write out a number that is still being solved")
             yield "?"
         else:
-            pending.append(_inside(value, 1 if tolerant else 2))
+            pending.append(_inside(value, levels))
 
 
 def show(value: Value) -> str:
     """The text of a value as it appears inside a list."""
     pieces, length = [], 0
-    for piece in _pieces(value, tolerant=False):
+    for piece in _pieces(value, tolerant=False, levels=2):
         pieces.append(piece)
         length += len(piece)
-        check_length(length)
+        check_length(length, work=len(piece))
     return "".join(pieces)
 
 
@@ -97,10 +98,10 @@ def text(value: Value) -> str:
     return value if type(value) is str else show(value)
 
 
-def brief(value: Value, room: int = _BRIEF) -> str:
+def brief(value: Value, room: int = _BRIEF, levels: int = 1) -> str:
     """A value for a message: never long, and never a failure."""
     shown = ""
-    for piece in _pieces(value, tolerant=True):
+    for piece in _pieces(value, tolerant=True, levels=levels):
         shown += piece
         if len(shown) > room:
             return shown[: room - 3] + "..."
@@ -114,6 +115,10 @@ def formatted(value: Value, spec_text: str) -> str:
     if type(value) in (int, mpq, Inexact):
         return spec.number(value)
     shown = text(value)
-    if spec.kind not in ("", "s") or spec.parts["sign"] or spec.parts["group"]:
+    if (
+        spec.kind not in ("", "s")
+        or spec.parts["align"] == "="
+        or any(spec.parts.group("sign", "prefix", "group"))
+    ):
         raise Fault(f"the format '{spec_text}' is for numbers, not for {brief(value)}")
     return spec.padded(shown[: spec.precision])

@@ -7,9 +7,10 @@ from typing import Any
 from gmpy2 import mpq
 
 from oraclelang.errors import Fault, Paradox
+from oraclelang.limits import count_work
 from oraclelang.runtime.dicts import SCALARS, Dict
 from oraclelang.runtime.functions import Function
-from oraclelang.runtime.inexact import Inexact, order
+from oraclelang.runtime.inexact import Inexact, nearest_whole, order
 from oraclelang.runtime.lists import Long
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Compound, Value, inside
@@ -52,7 +53,7 @@ def as_integer(value: Value) -> int | None:
     if type(value) is mpq:
         return int(value) if value.denominator == 1 else None
     if type(known(value)) is Inexact:
-        nearest = int(round(mpq(value.middle)))  # noqa: RUF046 (gmpy2 rounds to its own type)
+        nearest = nearest_whole(value)
         return nearest if order(value, nearest) == 0 else None
     return None
 
@@ -90,7 +91,10 @@ def not_callable(value: Value) -> Fault:
 
 def elements(value: Value) -> Sequence[Value]:
     """What a `for` loop goes through."""
-    if type(value) is tuple or type(value) is str:
+    if type(value) is tuple:
+        return value
+    if type(value) is str:
+        count_work(len(value))
         return value
     if type(value) is Long:
         return value.parts()

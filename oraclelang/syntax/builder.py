@@ -7,12 +7,27 @@ from typing import Any
 from lark import Token, Transformer, v_args
 
 from oraclelang.syntax import literals, tree
-from oraclelang.syntax.layout import Misread
+from oraclelang.syntax.diagnosis import stray_character
+from oraclelang.syntax.layout import Misread, check_nesting
 
 _MEANINGFUL = frozenset(
     {"NAME", "NUMBER", "STRING", "UPDATE", "POWER", "RELATION", "SCALE", "SIGN", "TRUE", "FALSE", "NONE"}
 )
 _SPACING = frozenset({"NEWLINE", "INDENT", "DEDENT"})
+_WRAPPING = frozenset(
+    {
+        "opposite",
+        "with_sign",
+        "raised",
+        "anonymous",
+        "parameter",
+        "call",
+        "call_on_generator",
+        "index",
+        "section",
+        "attribute",
+    }
+)
 
 
 def _spanned(build: Callable[..., Any], rule: str, children: list[Any], meta: None) -> Any:
@@ -26,10 +41,22 @@ def _spanned(build: Callable[..., Any], rule: str, children: list[Any], meta: No
         while type(children[last]) is Token and children[last].type in _SPACING:
             last -= 1
         built.start_pos, built.end_pos = children[0].start_pos, children[last].end_pos
+        if rule in _WRAPPING:
+            parts = [*children, *children[1]] if rule == "anonymous" else children
+            built.wrappings = (rule != "parameter") + max(getattr(part, "wrappings", 0) for part in parts)
+            check_nesting(built.wrappings, built.start_pos)
     return built
 
 
 def _name(token: Token) -> str:
+    if token.isascii():
+        return str(token)
+    for position, character in enumerate(token):
+        # Normalising would quietly read x² as the name x2.
+        if not f"{'_' * bool(position)}{character}".isidentifier() and not (
+            position and "₀" <= character <= "₉"
+        ):
+            raise stray_character(character, (token.start_pos or 0) + position)
     return unicodedata.normalize("NFKC", str(token))
 
 
@@ -60,20 +87,21 @@ def _target(target: tree.Node) -> tree.Node:
 
 
 def _function(name: str | None, parameters: list[tree.Node], body: tree.Block) -> tree.Function:
-    names: list[str] = []
+    names: dict[str, None] = {}
     defaults: list[tree.Node] = []
     for parameter in parameters:
         assert isinstance(parameter, tree.Name | tree.Keyword)
         if parameter.name in names:
             raise Misread(parameter.start_pos, f"the parameter '{parameter.name}' is named twice")
-        names.append(_target(tree.Name(parameter.name).at(parameter)) and parameter.name)
+        _target(tree.Name(parameter.name).at(parameter))
+        names[parameter.name] = None
         if isinstance(parameter, tree.Keyword):
             defaults.append(parameter.value)
         elif defaults:
             raise Misread(
                 parameter.start_pos, f"'{parameter.name}' needs a default, since one before it has one"
             )
-    return tree.Function(name, names, defaults, body)
+    return tree.Function(name, list(names), defaults, body)
 
 
 @v_args(wrapper=_spanned)
@@ -114,7 +142,9 @@ class Builder(Transformer[Token, tree.Block]):
         return tree.Jump("continue")
 
     def alias(self, name: Token, alias: Token | None = None) -> tree.Node:
-        return tree.Import(_name(name), None, _name(alias or name))
+        bound = tree.Name(_name(alias or name)).at(alias or name)
+        _target(bound)
+        return tree.Import(_name(name), None, bound.name)
 
     def load(self, *imports: tree.Node) -> tree.Node:
         return tree.Block(list(imports))
@@ -177,12 +207,15 @@ class Builder(Transformer[Token, tree.Block]):
     def arithmetic(self, *parts: Any) -> tree.Node:
         return tree.Operations(list(parts[::2]), [tree.Name(str(token)).at(token) for token in parts[1::2]])
 
+    raised = arithmetic
+
     def call(self, callee: tree.Node, *arguments: tree.Node) -> tree.Node:
-        call = tree.Call(callee, [], [])
+        call, named = tree.Call(callee, [], []), set()
         for argument in arguments:
             if isinstance(argument, tree.Keyword):
-                if any(argument.name == earlier.name for earlier in call.keywords):
+                if argument.name in named:
                     raise Misread(argument.start_pos, f"the argument '{argument.name}' is given twice")
+                named.add(argument.name)
                 call.keywords.append(argument)
             elif call.keywords:
                 raise Misread(argument.start_pos, "an argument without a name cannot follow one with a name")
@@ -236,9 +269,11 @@ class Builder(Transformer[Token, tree.Block]):
         return tree.Mapping(list(pairs))
 
     def comprehension(self, element: tree.Node, *clauses: tree.Clause) -> tree.Node:
+        check_nesting(len(clauses), element.start_pos)
         return tree.Comprehension(element, list(clauses))
 
     def mapping_comprehension(self, pair: tree.Node, *clauses: tree.Clause) -> tree.Node:
+        check_nesting(len(clauses), pair.start_pos)
         return tree.Comprehension(pair, list(clauses), mapping=True)
 
     def clause(self, target: tree.Node, items: tree.Node, *conditions: tree.Node) -> tree.Node:

@@ -5,11 +5,14 @@ import unicodedata
 
 from lark import UnexpectedCharacters, UnexpectedToken
 
+from oraclelang.errors import IncompleteInputError, OracleLangError
 from oraclelang.syntax.layout import Misread
 
 _ABSENT = {
     "class": "there are no classes: use functions and dicts",
     "try": "there are no exceptions: test first, or use assert",
+    "except": "there are no exceptions: test first, or use assert",
+    "match": "there is no 'match': use if and elif",
     "raise": 'there are no exceptions: use assert False, "message"',
     "with": "there is no 'with': programs have no files",
     "global": "there is no 'global': a function cannot rebind a top-level name, so return the value",
@@ -19,7 +22,16 @@ _ABSENT = {
 }
 _CHARACTER_HINTS = {
     "&": "write 'and'",
-    "|": "write 'or'",
+    "|": "write 'or'; to merge dicts, write {k: v for k, v in a.items() + b.items()}",
+    "?": "write a if condition else b",
+    "\\": "a line that continues must end right after the \\",
+    **dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹", "a power is written **, as in x ** 2"),
+    **dict.fromkeys("½⅓⅔¼¾÷", "write a fraction with /, as in 1/2"),
+    **dict.fromkeys("×·⋅∗", "write *"),
+    **{
+        sign: f"write {plain}"
+        for sign, plain in zip("≤≥≠←¬∧∨∈", ["<=", ">=", "!=", "=", "not", "and", "or", "in"])
+    },
     "!": "write 'not'",
     "~": "write 'not'; an inexact result cannot be typed back with its ~",
     "^": "a power is written **, and bits differ if a != b",
@@ -39,13 +51,21 @@ _WANTED = {
 _BLOCK_OPENER = r"\s*(def|if|elif|else|while|for)\b"
 
 
+def _kind(unfinished: bool) -> type[OracleLangError]:
+    return IncompleteInputError if unfinished else OracleLangError
+
+
 def bad_character(error: UnexpectedCharacters, text: str) -> Misread:
     offset = error.pos_in_stream or 0
     character = text[offset]
     if character in "\"'":
         return Misread(
-            offset, "this string is never closed", unfinished=text.startswith(character * 3, offset)
+            offset, "this string is never closed", kind=_kind(text.startswith(character * 3, offset))
         )
+    return stray_character(character, offset)
+
+
+def stray_character(character: str, offset: int) -> Misread:
     shown = f"'{character}'" if character.isprintable() else f"U+{ord(character):04X}"
     if not character.isascii():
         shown += f" ({unicodedata.name(character, 'unnamed').lower()})"
@@ -58,16 +78,16 @@ def bad_token(error: UnexpectedToken, text: str) -> Misread:
     offset = len(text.rstrip()) if token.type == "$END" else token.start_pos
     line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
     first_word = re.split(r"\W", line.strip())[0]
-    if first_word in _ABSENT:
+    if first_word in _ABSENT and not re.match(r"\s*\w+\s*[=.[]", line):
         return Misread(offset, f"'{first_word}' is not part of the language", _ABSENT[first_word])
     if token.type == "INDENT":
         return Misread(offset, "this line is indented, but no block is open")
     if "INDENT" in accepted:
         return Misread(
-            offset, "expected an indented block after the ':'", unfinished=offset >= len(text.rstrip())
+            offset, "expected an indented block after the ':'", kind=_kind(offset >= len(text.rstrip()))
         )
     ended = token.type in ("NEWLINE", "DEDENT", "$END")
-    found = "the end of the line" if ended else f"'{token[:30]}'"
+    found = "the end of the line" if ended else f"'{token[:30].splitlines()[0]}'"
     if "NUMBER" in accepted:
         wanted = "a statement" if "DEF" in accepted else "a value"
     elif "NAME" in accepted:
@@ -87,18 +107,39 @@ def bad_token(error: UnexpectedToken, text: str) -> Misread:
 
 
 def _hint(token: str, first_word: str, line: str, accepted: set[str]) -> str | None:
+    if token in (":", "=", ">") and (":=" in line or "=>" in line):
+        return "assign in a statement of its own" if ":=" in line else "write lambda x: ..."
     if token == "=":
         return "to compare, write =="
-    if token in ("*", "**"):
+    if token in ("*", "**") and re.search(r"(^|[(,[{]|import|lambda)\s*\*", line):
         return "there is no unpacking with *: pass the list itself, and name each import"
+    if token == "if" and first_word == "else":
+        return "write elif"
+    if token == "//" and "NUMBER" in accepted:
+        return "a comment starts with #"
+    if token == "@" and "DEF" in accepted:
+        return "there are no decorators, and calls are remembered without one"
+    if token in ("<", ">") and token * 2 in line:
+        return "there are no shifts: multiply or divide by 2 ** n"
+    if "RPAR" in accepted and (token == "for" or (token == "," and " for " in line)):
+        return "a generator needs brackets of its own, unless it is the only argument"
+    if token in (":", ",") and re.search(r"\[[^][]*(:\s*,|,\s*:)", line):
+        return "for a row of a matrix write A[i], and for a column transpose(A)[j]"
     if token in ("else", "elif") and first_word == token:
         return f"'{token}' must line up with an 'if'; loops have no 'else'"
     if first_word == "print" and "NEWLINE" in accepted and "(" not in line:
         return "print is a function: print(x)"
-    if token in ("}", ",") and "COLON" in accepted and not re.match(_BLOCK_OPENER, line):
+    if (
+        token in ("}", ",", "for")
+        and "COLON" in accepted
+        and "{" in line
+        and not re.match(_BLOCK_OPENER, line)
+    ):
         return "there are no sets: use a list"
-    if token in (":", "-") and first_word == "def":
+    if (token in (":", "-") and first_word == "def") or (token == ":" and re.match(r"\s*\w+\s*:", line)):
         return "there are no type annotations"
+    if re.fullmatch(r"[^\W\d]\w{0,30}", token) and re.search(rf"\b\d+{re.escape(token)}", line):
+        return "a product needs its *, and a name cannot start with a digit"
     if accepted & {"RPAR", "RSQB", "RBRACE"} and "NUMBER" not in accepted:
         return "is a comma missing, or a bracket left open on this line or an earlier one?"
     return None

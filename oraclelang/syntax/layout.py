@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from lark import Token
 from lark.lark import PostLex
 
-from oraclelang.limits import in_force
+from oraclelang.errors import IncompleteInputError, LimitError, OracleLangError
+from oraclelang.limits import check_time, in_force
 
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
+_TOKENS_BETWEEN_LOOKS = 4096
 _CLOSING = frozenset(_CLOSERS.values())
 
 
@@ -18,21 +20,28 @@ class Misread(Exception):
     """A syntax error at an offset of the text being parsed."""
 
     def __init__(
-        self, offset: int | None, message: str, hint: str | None = None, unfinished: bool = False
+        self,
+        offset: int | None,
+        message: str,
+        hint: str | None = None,
+        kind: type[OracleLangError] = OracleLangError,
     ) -> None:
         self.offset = offset or 0
         self.message = message
         self.hint = hint
-        self.unfinished = unfinished
+        self.kind = kind
+
+    @classmethod
+    def past(cls, limit: LimitError, offset: int | None) -> "Misread":
+        return cls(offset, limit.message, limit.hint, LimitError)
 
 
 class Layout(PostLex):
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        watch = in_force.get()
         brackets: list[Token] = []
         indents = [""]
         line_break = last = None
-        for token in stream:
+        for turn, token in enumerate(stream, 1):
             if token.type == "NEWLINE":
                 line_break = None if brackets else token
                 continue
@@ -40,14 +49,13 @@ class Layout(PostLex):
                 if last is not None:
                     yield _marker("NEWLINE", last.end_pos)
                 yield from _indentation(indents, line_break.rpartition("\n")[2].lstrip("\f"), token)
+                check_nesting(len(indents) - 1, token.start_pos)
                 line_break = None
             elif last is None and token.start_pos:
                 raise Misread(token.start_pos, "this line is indented, but no block is open")
             if token.type in _CLOSERS:
                 brackets.append(token)
-                if watch and len(brackets) > watch.limits.nesting:
-                    limit = watch.limits.reached("nesting")
-                    raise Misread(token.start_pos, limit.message, limit.hint)
+                check_nesting(len(brackets), token.start_pos)
             elif token.type in _CLOSING:
                 opened = brackets.pop() if brackets else None
                 if opened is None:
@@ -57,12 +65,28 @@ class Layout(PostLex):
                         token.start_pos, f"this '{token}' does not match the '{opened}' on line {opened.line}"
                     )
             last = token
+            if not turn % _TOKENS_BETWEEN_LOOKS:
+                _check_time(token)
             yield token
         if brackets:
-            raise Misread(brackets[-1].start_pos, f"this '{brackets[-1]}' is never closed", unfinished=True)
+            raise Misread(
+                brackets[-1].start_pos, f"this '{brackets[-1]}' is never closed", kind=IncompleteInputError
+            )
         if last is not None:
             yield _marker("NEWLINE", last.end_pos)
             yield from [_marker("DEDENT", last.end_pos)] * (len(indents) - 1)
+
+
+def _check_time(token: Token) -> None:
+    try:
+        check_time()
+    except LimitError as limit:
+        raise Misread.past(limit, token.start_pos) from None
+
+
+def check_nesting(count: int, offset: int | None) -> None:
+    if (watch := in_force.get()) and count > watch.limits.nesting:
+        raise Misread.past(watch.limits.reached("nesting"), offset)
 
 
 def _marker(kind: str, offset: int | None) -> Token:

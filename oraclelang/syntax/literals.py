@@ -15,6 +15,8 @@ from oraclelang.syntax.layout import Misread
 
 _ESCAPE = r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|[0-7]{1,3}|.)"
 _SIMPLE_ESCAPES = dict(zip("abfnrtv\\'\"", "\a\b\f\n\r\t\v\\'\"")) | {"\n": ""}
+_ESCAPE_WITH_BRACES = r"\\N\{[^}]*\}|\\\\"
+_BRACE = r"\{\{|\}\}|[{}]|\Z"
 _FIELD_PIECE = r"""(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|!=|."""
 
 ParseField = Callable[[str, int], tree.Node]
@@ -34,7 +36,7 @@ def number(token: Token) -> Any:
         power = mpz(exponent.lstrip("+") or 0) - len(after)
         check_bits(max(len(before + after) + max(power, 0), -power) * 33219 // 10000)
     except LimitError as limit:
-        raise Misread(token.start_pos, limit.message, limit.hint) from None
+        raise Misread.past(limit, token.start_pos) from None
     value = mpz(before + after) * mpq(10) ** power
     return int(value) if value.denominator == 1 else value
 
@@ -49,7 +51,9 @@ def _unescaped(text: str, offset: int) -> str:
                 return unicodedata.lookup(code[2:-1])
             return chr(int(code, 8) if code.isdigit() else int(code[1:], 16)).encode().decode()
         except (KeyError, ValueError, OverflowError):
-            raise Misread(offset + escape.start(), f"the escape {escape[0]} names no character") from None
+            raise Misread(
+                offset + escape.start(), f"the escape {escape[0][:60]} names no character"
+            ) from None
 
     return re.sub(_ESCAPE, character, text) if "\\" in text else text
 
@@ -65,23 +69,27 @@ def string_parts(token: Token, parse_field: ParseField) -> list[tree.Node]:
 
 
 def _formatted_parts(
-    body: str, offset: int, raw: bool, token: Token, parse_field: ParseField
+    body: str, offset: int, raw: bool, token: Token, parse_field: ParseField, depth: int = 0
 ) -> list[tree.Node]:
     parts: list[tree.Node] = []
     position = 0
     while position < len(body):
-        brace = re.compile(r"\{\{|\}\}|[{}]|\Z").search(body, position)
-        assert brace
+        pieces = re.compile(_BRACE if raw else rf"{_ESCAPE_WITH_BRACES}|{_BRACE}").finditer(body, position)
+        brace = next(piece for piece in pieces if not piece[0].startswith("\\"))
         literal = body[position : brace.start()] + brace[0][1:]
         parts.append(tree.Constant(literal if raw else _unescaped(literal, offset + position)).at(token))
         position = brace.end()
         if brace[0] == "}":
             raise Misread(offset + brace.start(), "this '}' closes no field", "write }} for a brace")
         if brace[0] == "{":
+            if depth > 1:
+                raise Misread(offset + brace.start(), "a field inside a format spec cannot hold another")
             expression_end, spec_start, end = _field_marks(body, position, offset)
             text, conversion = body[position:expression_end], body[expression_end:spec_start]
             if conversion not in ("", "!r", "!s"):
-                raise Misread(offset + expression_end, f"'{conversion}' is not a conversion", "use !r or !s")
+                raise Misread(
+                    offset + expression_end, f"'{conversion[:30]}' is not a conversion", "use !r or !s"
+                )
             echoed = text.rstrip().endswith("=")
             if echoed:
                 parts.append(tree.Constant(text).at(token))
@@ -91,7 +99,7 @@ def _formatted_parts(
             value, spec = parse_field(text, offset + position), None
             if spec_start < end:
                 spec_parts = _formatted_parts(
-                    body[spec_start + 1 : end], offset + spec_start + 1, raw, token, parse_field
+                    body[spec_start + 1 : end], offset + spec_start + 1, raw, token, parse_field, depth + 1
                 )
                 spec = tree.Text(spec_parts).at(value)
             quoted = conversion == "!r" or (echoed and not conversion and spec is None)
@@ -102,13 +110,20 @@ def _formatted_parts(
 
 def _field_marks(body: str, start: int, offset: int) -> tuple[int, int, int]:
     """Where a field's expression ends, where its ':' stands, and where it closes."""
-    depth, marks = 0, {}
+    depth = 0
+    marks: dict[str, int] = {}
     for piece in re.compile(_FIELD_PIECE).finditer(body, start):
         if piece[0] == "}" and depth == 0:
             colon = marks.get(":", piece.start())
             return min(marks.get("!", colon), colon), colon, piece.start()
         opening, closing = ("{", "}") if ":" in marks else ("([{", ")]}")
         depth += (piece[0] in opening) - (piece[0] in closing)
+        if depth < 0:
+            raise Misread(offset + piece.start(), f"this '{piece[0]}' closes nothing")
         if depth == 0 and piece[0] in (":", "!"):
             marks.setdefault(piece[0], piece.start())
-    raise Misread(offset + start - 1, "this '{' is never closed", "write {{ for a brace")
+    raise Misread(
+        offset + start - 1,
+        "this '{' is never closed",
+        "write {{ for a brace; a string inside a field needs the other kind of quotes",
+    )

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
-from oraclelang.errors import IncompleteInputError, OracleLangError, Place, Source
+from oraclelang.errors import LimitError, OracleLangError, Place, Source
 from oraclelang.syntax import diagnosis, tree
 from oraclelang.syntax.builder import Builder
 from oraclelang.syntax.layout import Layout, Misread
@@ -52,11 +52,14 @@ def _parse_field(text: str, offset: int) -> tree.Node:
     try:
         statement = _parse(f"({text})").statements[0]
     except Misread as misread:
-        raise Misread(misread.offset + offset - 1, misread.message, misread.hint) from None
+        kind = (
+            LimitError if misread.kind is LimitError else OracleLangError
+        )  # more lines cannot finish a field
+        raise Misread(misread.offset + offset - 1, misread.message, misread.hint, kind) from None
     if not isinstance(statement, tree.Evaluate):
         raise Misread(offset, "a field must hold one expression")
     for node in tree.walk(statement.value):
-        node.start_pos += offset - 1
+        node.start_pos = offset + max(node.start_pos - 1, 0)  # never the bracket that was added
         node.end_pos += offset - 1
     return statement.value
 
@@ -82,6 +85,5 @@ def parse(source: Source) -> tree.Block:
         program = _parse(source.text)
         _check_placement(program, False, False)
     except Misread as misread:
-        kind = IncompleteInputError if misread.unfinished else OracleLangError
-        raise kind(misread.message, misread.hint, Place(source, misread.offset)) from None
+        raise misread.kind(misread.message, misread.hint, Place(source, misread.offset)) from None
     return program

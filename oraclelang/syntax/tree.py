@@ -15,6 +15,7 @@ def node(cls: type[Kind]) -> type[Kind]:
 class Node:
     start_pos: int
     end_pos: int
+    wrappings = 0  # as in `not not x` or `x[0][0]`, where no bracket stays open to show the depth
 
     def children(self) -> Iterator["Node"]:
         for field in vars(self).values():
