@@ -115,9 +115,13 @@ def reach(whole):
 
     Dropping the bits below that lets inputs that end alike share one run.
     """
-    if uses(whole, ["guess", "inductor"]) or (uses(whole, ["self"]) and uses(whole, ["back"])):
+    if uses(whole, ["guess", "inductor"]) or digs(whole):
         return None
     return 1 + spell(whole).split().count("back")
+
+def digs(tree):
+    """Whether it can remove a bit and then start again."""
+    return uses(tree, ["self"]) and (tree[0] == "back" or any(self(operand) for operand in tree[1:]))
 
 def mayHalt(tree):
     """Whether some path avoids "self". A program with no such path need not be run to its step bound."""

@@ -28,7 +28,7 @@ def believedMachine(prior, x):
         return M
     earlier, bit = x[:-1], x[-1]
     assert bit in [0, 1], f"a history must be a list of bits, but it holds {bit!r}"
-    M = sample(lambda: self(prior, earlier))
+    M = self(prior, earlier)
     observe(flip(prob(M, earlier)) == bit, RULED_OUT)
     return M
 

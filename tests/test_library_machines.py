@@ -168,3 +168,14 @@ def test_raixi_plays_the_expectimax_action_and_learns_which_is_rewarded(ol, good
         assert ol.eval(f"dist(lambda: agent({oa}, [{x[-1]}]))") == {best: 1}
         assert best == (1 if left == 4 else good)
         x, oa = (*x, best, int(best == good)), [*oa, [[x[-1]], best]]
+
+
+@pytest.mark.parametrize("good", [0, 1])
+def test_raixi_learns_over_a_class_that_holds_the_inductor(ol, good):
+    ol.run(f"""
+from agents import interact
+agent = rAIXI(lambda: randomMachine(12), {{(0,): 0, (1,): 1}}, 9/10, 3)
+def world(oa):
+    return [oa != [] and oa[-1][1] == {good}]
+""")
+    assert ol.eval("dist(lambda: interact(world, agent, 3)[-1])") == {((1,), good): 1}
