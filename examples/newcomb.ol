@@ -24,7 +24,13 @@ def evidential():
 
 def updateless():
     """I pick the program that I would most like to be, and run it."""
-    return argmax([lambda: "one box", lambda: "two boxes"], earnings)()
+    return argmax([oneBoxer, twoBoxer], earnings)()
+
+def oneBoxer():
+    return "one box"
+
+def twoBoxer():
+    return "two boxes"
 
 def earnings(agent):
     return money(agent(), predict(agent))
