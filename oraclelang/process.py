@@ -5,7 +5,8 @@ import sys
 import threading
 
 _FRAMES_PER_CALL = 14
-_YOUNG_OBJECTS = 200_000  # tables live long and hold no garbage, so frequent collection only costs time
+_YOUNG_OBJECTS = 5_000_000  # tables live long and hold no garbage, so frequent collection only costs time
+_MANY_OBJECTS = 100_000
 
 _lock = threading.Lock()
 _runs = 0
@@ -35,4 +36,7 @@ class Room:
             _runs -= 1
             if _runs == 0:
                 sys.setrecursionlimit(_saved[0])
+                if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                    gc.freeze()  # with the next line, this makes them all old without a pass over them
+                    gc.unfreeze()
                 gc.set_threshold(*_saved[1])

@@ -5,7 +5,8 @@ a list of bits, to a number between 0 and 1; no observation may begin another. `
 actions that are rewarded, or None for ever.
 """
 
-from machines import flatten, getHistProb, getProb
+from likelihood import flatten, getProb
+from solomonoff import RULED_OUT
 
 def step(world, agent, oa):
     """Algorithm 3: the next [observation, action]."""
@@ -43,11 +44,17 @@ def xi(prior, rewards):
     checkRewards(rewards)
     def mixture(x):
         oa, prefix = split(x, rewards)
-        def attempt():
-            M = sample(prior)
-            observe(flip(getHistProb(M, oa, prefix)), "the prior rules out this history: none of its machines can produce it")
-            return flip(getProb(M, x, 1))
-        return sample(attempt)
+        if prefix == [] and oa != []:
+            oa, prefix = oa[:-1], oa[-1][0]  # the last action is no evidence, so both actions share the work
+        M = sample(lambda: believed(oa, prefix))
+        return flip(getProb(M, x, 1))
+    def believed(oa, prefix):
+        """The paper's loop: draw M, and keep it with chance getHistProb(M, oa, prefix), one factor at a time."""
+        if prefix == []:
+            return sample(prior) if oa == [] else self(oa[:-1], oa[-1][0])
+        M = self(oa, prefix[:-1])
+        observe(flip(getProb(M, flatten(oa) + prefix[:-1], prefix[-1])), RULED_OUT)
+        return M
     return mixture
 
 def rAIXI(prior, rewards, gamma, lifetime):
@@ -75,13 +82,13 @@ def bestRewardForEver(world, oa, rewards, gamma):
 def asWorld(M, rewards):
     """The world that reads an observation from the machine M, a bit at a time. It halts even if M does not."""
     checkRewards(rewards)
+    unfinished = beginnings(rewards)
     def rest(x, o):
-        if o in rewards:
-            return o
-        assert o in beginnings(rewards), f"a machine gave the bits {o}, which begin no observation in rewards"
-        return self(x, o + [flip(getProb(M, x + o, 1))])
+        assert o in unfinished, f"a machine gave the bits {o}, which begin no observation in rewards"
+        o += [flip(getProb(M, x + o, 1))]
+        return o if o in rewards else self(x, o)
     def world(oa):
-        return rest(flatten(oa), [])
+        return [] if unfinished == [] else rest(flatten(oa), [])
     return world
 
 def asMachine(world, rewards):

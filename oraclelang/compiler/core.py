@@ -41,6 +41,7 @@ class Op(Step):
     def __init__(self, template: str, targets: Sequence[Atom], operands: Sequence[Atom], at: int) -> None:
         self.text = template.format(*operands, t=", ".join(targets))
         self.targets, self.operands, self.at = targets, operands, at
+        self.is_copy = template == "{t} = {0}"
 
 
 class Draw(Step):

@@ -16,6 +16,8 @@ from oraclelang.errors import Place, Source
 from oraclelang.runtime.functions import Code, Signature
 from oraclelang.syntax import tree
 
+_SLOW_OR_RANDOM = {None, *PRIMITIVES} - {"prob", "expect", "dist"}  # those three are remembered anyway
+
 
 class Definition(Code):
     def __init__(
@@ -56,7 +58,16 @@ class Definition(Code):
         called = {self._builtin_called(node) for node in nodes if isinstance(node, tree.Call)}
         self.chancy = self.module.counted or not called.isdisjoint(("flip", "choose"))
         looping = any(isinstance(node, tree.While | tree.For | tree.Comprehension) for node in nodes)
-        self.leaf = not looping and called.isdisjoint([None, *PRIMITIVES])
+        self.leaf = not looping and called.isdisjoint(_SLOW_OR_RANDOM)
+        calls = [node for node in nodes if isinstance(node, tree.Call)]
+        self.forwards = (
+            not (looping or self.node.parameters)
+            and [self._builtin_called(call) for call in calls] == [None]
+            and not calls[0].keywords
+            and isinstance(calls[0].callee, tree.Name)
+            and [getattr(s, "value", None) for s in self.node.body.statements if type(s) is tree.Return] == calls
+            and len(self.node.body.statements) == 1
+        )
         self.recursive = bool(self.node.name) and any(
             isinstance(node, tree.Name) and node.name in ("self", self.node.name) for node in nodes
         )

@@ -1,8 +1,9 @@
 """Which variables a table must keep at each step. Dropping the others is what merges paths."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from oraclelang.compiler.core import Atom, Branch, Jump, Loop, Return, Step, all_steps, is_variable
+from oraclelang.compiler.core import Atom, Branch, Jump, Loop, Op, Return, Step, all_steps, is_variable
 
 Live = frozenset[Atom]
 NONE: Live = frozenset()
@@ -24,6 +25,16 @@ class Liveness:
         self.head: dict[Loop, Live] = {}  # at the start of each turn
         self.exposed: dict[Loop, Live] = {}  # what a turn reads from before it
         self.at_entry = self._block(body, NONE, NONE, NONE)
+
+    def uses_item(self, loop: Loop) -> bool:
+        """False if all that a turn does with its item is to copy it to a variable that nothing reads."""
+        body = loop.blocks[0]
+        unread = [
+            step
+            for step, following in pairwise(body)
+            if isinstance(step, Op) and step.is_copy and step.targets[0] not in self.before[following]
+        ]
+        return any(loop.item in step.operands and step not in unread for step in all_steps(body))
 
     def _block(self, steps: Sequence[Step], live: Live, on_break: Live, on_continue: Live) -> Live:
         for step in reversed(steps):

@@ -166,8 +166,7 @@ class _Stages:
                     depth, f"rt.pour(rt.table({step.arguments}, True), {row}, out, stops, {site})", step.at
                 )
                 return
-            self.line(depth, f"callee = rt.table({step.arguments}); results = callee.values.items()", step.at)
-            self.line(depth, f"if callee.stops: rt.spill(callee.stops, {row}, stops, {site})")
+            self.line(depth, f"results = rt.every_call({step.arguments}, {row}, stops, {site})", step.at)
         first = self._saved(after, self.liveness.after[step] - {target}, depth) + ["u = w * u"] * bool(weight)
         self._stage(f"for {target}, u in results:", "u", after, depth, first)
 
@@ -196,7 +195,7 @@ class _Stages:
         fixed, carried = self._shape(loop)
         name = f"turn{len(self.bodies)}"
         self.bodies.append(lambda: self._body(name, loop, fixed, carried))
-        uses_item = loop.item in self.liveness.exposed[loop]
+        uses_item = self.liveness.uses_item(loop)
         run = f"rt.for_each({name}, {loop.items}, {uses_item}," if loop.items else f"rt.until_done({name},"
         self.line(1, f"for {group}, states in rt.grouped({table}):", loop.at)
         header = (

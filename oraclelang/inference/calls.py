@@ -44,7 +44,8 @@ class Calls(Paced):
         self.counted = counted
         self.memo = Memo()
         self.records = self.memo.records
-        self.frame = Record(None)
+        self.frame = Record()
+        self._blank = Entry()  # stands in `records` for the next call that is new
         self.stack: list[Any] = []
         self.reruns: list[tuple[int, Entry]] = []
         self.endless: set[Any] = set()  # calls on which exact exploration has been abandoned before
@@ -93,20 +94,27 @@ class Calls(Paced):
             else:
                 frame.uses.append(record)
             if marks & OPEN:
-                frame.low = min(frame.low, record.low, getattr(record, "position", OUTSIDE))
+                frame.low = min(frame.low, record.low, record.position)
 
     def entry(self, function: Function, arguments: tuple[Value, ...]) -> Entry:
+        """A call's record. It is run now if it has none."""
         try:
-            key = (function.code, function.env, arguments)
+            code = function.code
         except AttributeError:
             raise not_callable(function) from None
-        entry: Entry | None = self.records.get(key)
-        if entry is None or (entry.marks & PARTIAL and self.is_stale(entry)):
-            entry = self._evaluate(function, arguments, key)
-        if entry.marks & (ASKS | OPEN):
+        key = (code, function.env, arguments)
+        entry: Entry = self.records.setdefault(key, self._blank)  # a key is slow to hash, so do it once
+        if entry is self._blank or (entry.marks & PARTIAL and self.is_stale(entry)):
+            entry = self._evaluate(function, arguments, key, entry)
+        frame, marks = self.frame, entry.marks
+        frame.marks |= marks
+        if marks & OPEN:
             self.use(entry)
-        else:
-            self.frame.marks |= entry.marks
+        elif marks & ASKS:
+            if frame.uses is None:
+                frame.uses = [entry]
+            else:
+                frame.uses.append(entry)
         return entry
 
     def table(self, function: Function, arguments: tuple[Value, ...], tail: bool = False) -> Table:
@@ -118,18 +126,16 @@ class Calls(Paced):
             self.refuel()
         return table
 
-    def _evaluate(self, function: Function, arguments: tuple[Value, ...], key: Any) -> Entry:
-        code, stack = function.code, self.stack
-        if len(arguments) != code.arity and not self.counted:
-            bound = code.bind(function.env, arguments, ())
-            if bound is not arguments:
-                return self.entry(function, bound)
-        entry = Entry(key, function, len(stack), self.horizon - self.depth)
-        if (entry.allowance <= 0 or self.depth > DEEP or self.endless) and self._too_far(entry):
-            entry.values, entry.stops, entry.marks = {}, {Cut(code.span): 1}, PARTIAL
-            return entry
-        self.records[key] = entry
+    def _evaluate(self, function: Function, arguments: tuple[Value, ...], key: Any, found: Entry) -> Entry:
+        code, stack, entry, self._blank = function.code, self.stack, self._blank, Entry()
+        entry.key, entry.function, entry.marks = key, function, code.reads | OPEN
+        entry.position, entry.allowance = len(stack), self.horizon - self.depth
+        if found is not entry:
+            self.records[key] = entry
         stack.append(entry)
+        if len(arguments) != code.arity or entry.allowance <= 0 or self.depth > DEEP or self.endless:
+            if (instead := self._without_running(entry)) is not None:
+                return instead
         self._run(entry)
         if entry.low == OUTSIDE:
             stack.pop()
@@ -142,6 +148,21 @@ class Calls(Paced):
             self.close(entry)
             if self.records.get(key) is not entry:
                 return self.entry(function, arguments)
+        return entry
+
+    def _without_running(self, entry: Entry) -> Entry | None:
+        """What stands for a call that has defaults still to fill, or that is beyond the horizon."""
+        code, env, arguments = entry.key
+        if len(arguments) != code.arity and not self.counted:
+            self.memo.forget(self.stack.pop())
+            if (bound := code.bind(env, arguments, ())) is not arguments:
+                return self.entry(entry.function, bound)
+            self.records[entry.key] = entry
+            self.stack.append(entry)
+        if not self._too_far(entry):
+            return None
+        self.memo.forget(self.stack.pop())
+        entry.values, entry.stops, entry.marks = {}, {Cut(code.span): 1}, PARTIAL
         return entry
 
     def close(self, root: Entry) -> None:

@@ -7,8 +7,10 @@ If those bounds do not begin to close, exact exploration gets a larger budget. B
 seconds, so the result is the same on every machine.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
+
+from gmpy2 import mpq
 
 from oraclelang.errors import LimitError
 from oraclelang.inference import readings
@@ -25,6 +27,14 @@ _FIRST_BUDGET = 600_000
 _FIRST_DEPTH = 60_000
 _GROWTH = 10
 _FIRST_HORIZON = 8
+
+
+def _roomy(function: Callable[[Engine, Any], Question]) -> Callable[[Engine, Any], Question]:
+    """CPython maps and unmaps 16 KiB whenever calls cross the end of a block of frames, which costs deep
+    recursion a sixth of its time. A frame of just over 1 MiB gets a block of 2 MiB, and leaves half to its calls.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=1 << 17)
+    return function
 
 
 def answer(engine: Engine, key: Any) -> Question:
@@ -46,7 +56,7 @@ def answer(engine: Engine, key: Any) -> Question:
 
 
 def _attempt(engine: Engine, key: Any, cutting: bool, horizon: int, budget: int) -> Question | None:
-    engine.frame = Record(None)
+    engine.frame = Record()
     engine.cutting, engine.horizon, engine.budget, engine.strain = cutting, horizon, budget, 0
     try:
         return consult(engine, key)
@@ -57,11 +67,12 @@ def _attempt(engine: Engine, key: Any, cutting: bool, horizon: int, budget: int)
         return None
 
 
+@_roomy
 def _explore(engine: Engine, key: Any) -> Question:
     effort, budget, depth = engine.limits.effort, _FIRST_BUDGET, _FIRST_DEPTH
     search = _Search(engine, key)
     while True:
-        if question := _attempt(engine, key, False, depth, min(budget, effort - search.spent)):
+        if question := _attempt(engine, key, False, depth, min(budget, (effort - search.spent) // 2)):
             return question
         search.spent += engine.strain
         if question := search.deepen(budget):
@@ -188,10 +199,17 @@ def _finalised(engine: Engine, question: Question) -> Question:
     return question
 
 
+def _rounded(number: Any, direction: int) -> str:
+    """To fifteen digits, outwards."""
+    text = general(number, 15)
+    inward = (mpq(text) - mpq(number)) * direction < 0
+    return general(mpq(number) + direction * abs(mpq(number)) / 10**14, 15) if inward else text
+
+
 def _intervals(question: Question) -> Iterator[str]:
     def between(number: Any) -> str:
         low, high = ends(number)
-        return f"between {general(low, 15)} and {general(high, 15)}"
+        return f"between {_rounded(low, -1)} and {_rounded(high, 1)}"
 
     if question.kind in ("prob", "expect") and question.answer is not None:
         yield f"it lies {between(question.answer)}"

@@ -13,7 +13,7 @@ from oraclelang.inference.outcomes import DIVERGED, Cut, Table
 from oraclelang.inference.readings import with_stops
 from oraclelang.inference.records import Question
 from oraclelang.runtime.comparing import compare
-from oraclelang.runtime.functions import Cell
+from oraclelang.runtime.functions import UNBOUND, Cell
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief, text
 from oraclelang.runtime.values import EXACT, describe, number
@@ -44,7 +44,7 @@ class Direct(OnePath):
         if cell.value is not value and (type(value) not in EXACT or cell.value != value):
             self.results.clear()
             size = len(self.engine.records)
-            self.engine.memo.forget_users_of(cell.bit)
+            self.engine.memo.forget_users_of(cell.bit, cell.value is not UNBOUND)
             if len(self.engine.records) < size:
                 self.assumptions.clear()
 

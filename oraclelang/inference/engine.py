@@ -4,7 +4,8 @@ A function is first tried as plain code, which works for as long as each result 
 plain primitives below raise `NeedsTable` when one is not. The `every_` primitives serve the tabled form.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
+from types import SimpleNamespace
 from typing import Any
 
 from oraclelang.errors import Fault, Place, Stop, Unsettled
@@ -26,7 +27,7 @@ from oraclelang.inference.outcomes import (
     outcome_of,
 )
 from oraclelang.inference.questions import ask, consult, is_open
-from oraclelang.inference.records import PARTIAL, ROUGH, Entry
+from oraclelang.inference.records import OPEN, PARTIAL, ROUGH, Entry
 from oraclelang.inference.system import Solver
 from oraclelang.inference.weights import over, probability, weighted_options
 from oraclelang.limits import Limits
@@ -38,7 +39,7 @@ from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import Unknown, Variable
 from oraclelang.runtime.values import EXACT, describe, elements, number
 
-Results = Iterable[tuple[Value, Weight]]
+Results = Collection[tuple[Value, Weight]]
 
 
 def distinct_options(options: Value) -> list[Value]:
@@ -47,6 +48,14 @@ def distinct_options(options: Value) -> list[Value]:
     if not len(options):
         raise Fault("argmax has no options to choose from")
     return list(dict.fromkeys(elements(options)))
+
+
+def _certain(results: Results, stops: Weights) -> Value:
+    for value, weight in results:
+        if weight == 1 and not stops and len(results) == 1:
+            return value
+        break
+    raise NeedsTable
 
 
 class Engine(Calls):
@@ -62,6 +71,8 @@ class Engine(Calls):
         self.culprits: list[Any] = []  # the calls that were running when exact exploration was last abandoned
         self.guards: list[tuple[Unknown, Any]] = []  # unsolved numbers that must lie between 0 and a limit
         self.demands: list[tuple[Unknown, Any]] | None = None  # a list while `assume` holds everything open
+        self._runs_directly = not (backend.counted or backend.estimates)
+        self._taker = SimpleNamespace(call=lambda *call: call, read=self.read)  # a runner that makes no call
         self.exposed = False  # whether a program has been handed an unsolved number
 
     def close(self, root: Entry) -> None:
@@ -134,37 +145,48 @@ class Engine(Calls):
             raise Ended(stop)
         raise NeedsTable
 
-    def _certain(self, every: Callable[..., Results], *arguments: Value) -> Value:
-        stops: Weights = {}
-        results = list(every(*arguments, 1, stops))
-        if stops or len(results) != 1 or results[0][1] != 1:
-            raise NeedsTable
-        return results[0][0]
+    # These pass their arguments one by one: a call with * goes through C, whose stack cannot grow.
 
     def flip(self, p: Value) -> Value:
-        return self._certain(self.every_flip, p)
+        return _certain(self.every_flip(p, 1, stops := {}), stops)
 
     def choose(self, options: Value) -> Value:
-        return self._certain(self.every_choose, options)
+        return _certain(self.every_choose(options, 1, stops := {}), stops)
 
     def query(self, M: Value, x: Value, q: Value) -> Value:
-        return self._certain(self.every_query, M, x, q)
+        return _certain(self.every_query(M, x, q, 1, stops := {}), stops)
 
     def argmax(self, options: Value, f: Value) -> Value:
-        return self._certain(self.every_argmax, options, f)
+        return _certain(self.every_argmax(options, f, 1, stops := {}), stops)
 
     def sample(self, f: Value) -> Value:
-        return self._certain(self.every_sample, f)
+        return _certain(self.every_sample(f, 1, stops := {}), stops)
 
     def attempt(self, f: Value) -> Value:
-        return self._certain(self.every_attempt, f)
+        return _certain(self.every_attempt(f, 1, stops := {}), stops)
 
     # The tabled form
 
+    def every_call(
+        self, function: Function, arguments: tuple[Value, ...], weight: Weight, stops: Weights, site: Place
+    ) -> Results:
+        if type(function) is Function and (code := function.code).leaf and len(arguments) == code.arity:
+            if not self.counted:
+                self.frame.marks |= code.reads
+                self.fuel -= 1
+                return ((code.plain(self, function, arguments), 1),)
+        table = self.table(function, arguments)
+        if table.stops:
+            self.spill(table.stops, weight, stops, site)
+        return table.values.items()
+
     def every_flip(self, p: Value, weight: Weight, stops: Weights) -> Results:
         self.fuel -= 1
-        if type(p) in EXACT and 0 <= p <= 1:
-            return ((1, p), (0, 1 - p)) if 0 < p < 1 else ((int(p), 1),)
+        if type(p) in EXACT:
+            if 0 < p < 1:
+                return ((1, p), (0, 1 - p))
+            if p == 0 or p == 1:
+                return ((int(p), 1),)
         p = probability(p)
         if isinstance(p, Unknown):
             self._guard(p, 1)
@@ -223,13 +245,26 @@ class Engine(Calls):
         return [(choices[index], chance) for index, chance in self._answers(answer, weight, stops)]
 
     def every_sample(self, f: Value, weight: Weight, stops: Weights) -> Results:
-        table = ask(self, "sample", (without_input(self, f, "sample"),)).answer
+        table = self._forwarded(f) if type(f) is Function and f.code.forwards and self._runs_directly else None
+        if table is None:
+            table = ask(self, "sample", (without_input(self, f, "sample"),)).answer
         if is_open(table):
             table = cycles.conditioned(self, table)
         if table.stops:
             self.spill(table.stops, weight, stops, None)
         self.spend(1 + len(table.values))
-        return table.values.items()  # type: ignore[no-any-return]
+        return table.values.items()
+
+    def _forwarded(self, f: Function) -> Table | None:
+        """What sampling `lambda: g(x)` gives, straight from g's table. An error or a cycle takes the long way."""
+        self.frame.marks |= f.code.reads
+        function, arguments = f.code.plain(self._taker, f, ())
+        entry = self.entry(function, arguments)
+        if entry.marks & (OPEN | PARTIAL) or (entry.stops and (not entry.values or readings.failure_in(entry))):
+            return None
+        if entry.stops and entry.given is None:
+            entry.given = readings.conditioned(entry, Machine(self, function, arguments))
+        return entry.given or entry
 
     def every_attempt(self, f: Value, weight: Weight, stops: Weights) -> Results:
         question = consult(self, ("sample", (without_input(self, f, "attempt"),), None))

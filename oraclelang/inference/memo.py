@@ -27,10 +27,10 @@ class Memo:
         if self.records.get(record.key) is record:
             del self.records[record.key]
 
-    def forget_users_of(self, bit: int) -> None:
-        """A name is being rebound. Only the first time does that cost a look at every record."""
+    def forget_users_of(self, bit: int, again: bool) -> None:
+        """A name is being bound, perhaps `again`. Only the first two times cost a look at every record."""
         suspects = self._fragile if bit & self.volatile else list(self.records.values())
-        self.volatile |= bit
+        self.volatile |= bit * again
         self._fragile = []
         for record in suspects:
             if record.marks & bit:

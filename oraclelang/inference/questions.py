@@ -88,8 +88,7 @@ def is_settled(question: Question) -> bool:
 
 
 def _answered(engine: "Engine", key: Any) -> Question:
-    question, asker = Question(key), engine.frame
-    question.allowance = engine.horizon - engine.depth
+    question, asker = Question(key, engine.horizon - engine.depth), engine.frame
     engine.frame = question
     try:
         question.answer = _ANSWERS[key[0]](engine, question)

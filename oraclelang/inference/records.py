@@ -23,29 +23,27 @@ class Record(Table):
     """`low` is the stack position of the outermost open call that it depends on (Tarjan's low link)."""
 
     __slots__ = ("allowance", "key", "low", "marks", "uses")
+    key: Any
+    allowance: int  # how many calls deep it was allowed to look
+    position = OUTSIDE
 
-    def __init__(self, key: Any) -> None:
-        self.key = key
+    def __init__(self) -> None:
         self.marks = 0
         self.low = OUTSIDE
-        self.allowance = 0  # how many calls deep it was allowed to look
         self.uses: list[Record] | None = None
 
 
 class Entry(Record):
-    """One call."""
+    """One call. Whoever starts the call fills it in."""
 
-    __slots__ = ("function", "member", "position")
+    __slots__ = ("function", "given", "member", "position")
+    function: Function
 
-    def __init__(self, key: Any, function: Function, position: int, allowance: int) -> None:
-        self.key = key
-        self.function = function
-        self.marks = function.code.reads | OPEN
+    def __init__(self) -> None:
         self.low = OUTSIDE
-        self.position = position
-        self.allowance = allowance
         self.uses = None
         self.member: Member | None = None
+        self.given: Table | None = None  # the table given its observations, once `sample` has needed that
 
 
 class Member:
@@ -69,39 +67,27 @@ class Forward(Outcome):
 class Question(Record):
     """One use of the oracle. The answer is a number, or a dict of weights for the kinds that are random."""
 
-    __slots__ = (
-        "answer",
-        "bounds",
-        "cycle",
-        "failure",
-        "free",
-        "place",
-        "prepared",
-        "recheck",
-        "remark",
-        "reviewed",
-        "scores",
-        "tables",
-    )
+    __slots__ = ("__dict__", "answer", "tables")
+    # Few questions need these, so they cost nothing until they are set.
+    failure: Failure | None = None
+    scores: Any = ()  # what a query or argmax compared
+    bounds: Any = None  # the interval in which the oracle may choose p
+    free = False
+    recheck = False  # its cycle held an error, so its machines must be checked for one
+    cycle: Any = None
+    place: Place | None = None
+    remark: str | None = None  # what its backend wants the user to know
+    reviewed = False
+    prepared: Any = None  # the answer in the form that the top level draws from
 
-    def __init__(self, key: tuple[str, tuple[Machine, ...], Any]) -> None:
+    def __init__(self, key: tuple[str, tuple[Machine, ...], Any], allowance: int = 0) -> None:
         self.key = key
         self.marks = ASKS
         self.low = OUTSIDE
-        self.allowance = 0
+        self.allowance = allowance
         self.uses = None
         self.answer: Any = None
-        self.failure: Failure | None = None
         self.tables: Any = ()  # of its machines
-        self.scores: Any = ()  # what a query or argmax compared
-        self.bounds: Any = None  # the interval in which the oracle may choose p
-        self.free = False
-        self.recheck = False  # its cycle held an error, so its machines must be checked for one
-        self.cycle: Any = None
-        self.place: Place | None = None
-        self.remark: str | None = None  # what its backend wants the user to know
-        self.reviewed = False
-        self.prepared: Any = None  # the answer in the form that the top level draws from
 
     @property
     def kind(self) -> str:

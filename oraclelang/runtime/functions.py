@@ -61,6 +61,7 @@ class Code:
 
     chancy = False  # known to need `table` when it is asked about
     leaf = False  # too quick to be worth memoising
+    forwards = False  # it takes no arguments, and only returns the result of one call
     recursive = False
     reads = 0  # one bit for each top-level name that it uses
     span: tuple[Any, Any] | None = None  # bounds on the numbers that it can return, where they are evident
