@@ -178,7 +178,9 @@ def attribute(value: Value, name: str) -> Value:
     if type(value) is Namespace:
         return value.member(name)
     if name in _METHODS.get(noun(value), ()):
-        raise Fault(f"'{name}' is a method, so it must be called", f"write .{name}(...)")
+        raise Fault(
+            f"'{name}' is a method, so it must be called", f"write .{name}(...), or pass a lambda that does"
+        )
     raise _no_method(value, name)
 
 

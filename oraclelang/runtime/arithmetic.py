@@ -29,14 +29,14 @@ _SURELY_SMALL_BITS = 64
 
 def _mismatch(symbol: str, a: Value, b: Value) -> Fault:
     hint = None
-    if symbol == "*" and Matrix not in (type(a), type(b)) and type(a) in LISTS and type(b) in LISTS:
-        hint = "the dot product is written @"
-    elif str in (type(a), type(b)):
+    if str in (type(a), type(b)):
         hint = 'to build text, use an f-string: f"{x} and {y}"'
     elif symbol == "+" and (type(a) in LISTS or type(b) in LISTS):
         hint = "to add one item to a list, write xs + [v]"
-    elif symbol == "*" and type(a) is Matrix and type(b) in (Matrix, *LISTS):
-        hint = "the matrix product is written @"
+    elif symbol == "*" and {type(a), type(b)} <= {Matrix, *LISTS}:
+        hint = "a matrix product or a dot product is written @"
+    elif symbol == "**" and type(a) is Matrix:
+        hint = "multiply with @ in a loop"
     return Fault(f"cannot apply {symbol} to {describe(a)} and {describe(b)}", hint)
 
 
@@ -67,6 +67,8 @@ def add(a: Value, b: Value) -> Value:
     if kind is str and other is str:
         check_length(len(a) + len(b))
         return a + b
+    if other is Matrix and a == 0:  # where sum starts
+        return b
     return _entrywise(add, "+", a, b)
 
 

@@ -14,6 +14,7 @@ TIE = mpq(1, 10**12)
 
 _DOWN = gmpy2.context(precision=PRECISION, round=gmpy2.RoundDown)
 _UP = gmpy2.context(precision=PRECISION, round=gmpy2.RoundUp)
+_HUGE = 1 << 1024
 _PLAIN = (int, mpq, mpfr, mpz)
 
 
@@ -52,6 +53,8 @@ class Inexact:
         if type(high) is mpq and is_long(high):
             high = mpfr(high, 0, _UP)
         if not (gmpy2.is_finite(low) and gmpy2.is_finite(high)):
+            if low <= _HUGE and high >= -_HUGE:  # it is the error that is large, not the number
+                raise Unsettled if provisional else precision_lost()
             raise LimitError("this inexact number is too large: it has hundreds of millions of digits")
         self.low = low
         self.high = high

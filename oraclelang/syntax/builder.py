@@ -104,6 +104,22 @@ def _function(name: str | None, parameters: list[tree.Node], body: tree.Block) -
     return tree.Function(name, list(names), defaults, body)
 
 
+def _lambda(parameters: list[tree.Node], value: tree.Node) -> tree.Function:
+    return _function(None, parameters, tree.Block([tree.Return(value).at(value)]).at(value))
+
+
+def _with_method_called(keyword: tree.Keyword, callee: tree.Node) -> tree.Keyword:
+    """A method is not a value, but `max(d, key=d.get)` is too common to refuse: it becomes a lambda."""
+    method = keyword.value
+    ranks = (
+        isinstance(callee, tree.Name) and callee.name in ("min", "max", "sorted") and keyword.name == "key"
+    )
+    if ranks and isinstance(method, tree.Attribute) and isinstance(method.owner, tree.Name):
+        item = tree.Name("an item").at(method)
+        keyword.value = _lambda([item], tree.Call(method, [item], []).at(method)).at(method)
+    return keyword
+
+
 @v_args(wrapper=_spanned)
 class Builder(Transformer[Token, tree.Block]):
     def __init__(self, parse_field: literals.ParseField) -> None:
@@ -157,7 +173,7 @@ class Builder(Transformer[Token, tree.Block]):
         return _function(_name(name), parameters, body)
 
     def anonymous(self, parameters: list[tree.Node], value: tree.Node) -> tree.Node:
-        return _function(None, parameters, tree.Block([tree.Return(value).at(value)]).at(value))
+        return _lambda(parameters, value)
 
     def parameters(self, *parameters: tree.Node) -> list[tree.Node]:
         return list(parameters)
@@ -216,7 +232,7 @@ class Builder(Transformer[Token, tree.Block]):
                 if argument.name in named:
                     raise Misread(argument.start_pos, f"the argument '{argument.name}' is given twice")
                 named.add(argument.name)
-                call.keywords.append(argument)
+                call.keywords.append(_with_method_called(argument, callee))
             elif call.keywords:
                 raise Misread(argument.start_pos, "an argument without a name cannot follow one with a name")
             else:
