@@ -121,3 +121,39 @@ def weather():
     assert exact.denominator.bit_length() > 1024
     assert type(rough) is float
     assert agree(exact, rough)
+
+
+def test_what_was_asked_before_a_name_was_rebound():
+    """An interpreter that was asked after every change must end with the answers of one that was never asked."""
+    changes = [
+        "p = 1/{n}", "weights = {{0: 1, 1: {n}}}", "weights[0] = {n}", "for p in [1/2, 1/{n}]: pass", "rival = coin",
+        "rival = liar", "rival = lambda: flip(p)", "def coin(): return flip(p / {n})", "def coin(): return choose(weights)",
+        "def liar(): return not query(self, [], p)", "def liar(): return query(both, [], 1/{n}) != coin()",
+        "def max(a, b): return a * b", "max = min", "held = [rival, coin]", "def count(n): return p * {n}",
+    ]  # fmt: skip
+    start = """
+p, weights = 1/2, {0: 1, 1: 1}
+def coin(): return flip(p)
+def liar(): return not query(self, [], 1/2)
+def count(n): return p if n == 0 else count(n - 1) + weights[0]
+rival, held = coin, [coin, liar]
+def both(): return max(rival(), held[1]())
+def pick(): return argmax([0, 1], lambda a: a * (prob(both) - p) + (1 - a) * sample(held[0]) / 8)
+"""
+    questions = [
+        "prob(coin)",
+        "prob(liar)",
+        "dist(both)",
+        "dist(pick)",
+        "count(3)",
+        "expect(lambda: count(2))",
+    ]
+    for random in seeded(15):
+        asked, text = quiet(), start
+        asked.run(start)
+        for change in random.choices(changes, k=6):
+            asked.eval(", ".join(random.sample(questions, 4)))
+            line = change.format(n=random.randint(2, 7))
+            asked.run(line)
+            text += line + "\n"
+        assert agree([*map(asked.eval, questions)], answers(text, questions)), text

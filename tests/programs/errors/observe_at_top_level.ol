@@ -1,0 +1,1 @@
+observe(flip())  # expect error: sample
