@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import error_of, printed
+from support import ROOT, error_of, printed, quiet
 
 from oraclelang.errors import LimitError
 from oraclelang.limits import MEANINGS, Limits
@@ -177,3 +177,18 @@ def test_refused_at_top_level_and_in_a_machine_within_4_gib(expressions, limits)
         [sys.executable, "-c", UNDER_A_CAP], input=request, capture_output=True, text=True, timeout=120
     )
     assert done.returncode == 0, (done.stdout.splitlines()[-1:], done.stderr[-2000:])
+
+
+def test_the_manual_gives_every_default():
+    manual = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    for name in MEANINGS:
+        assert f"| `{name}` | {getattr(Limits(), name):,} |" in manual
+
+
+def test_an_interpreter_still_answers_after_a_limit():
+    interpreter = quiet(limits=Limits(depth=100))
+    interpreter.run(COUNT_DOWN)
+    for question in ("f(N)", "expect(lambda: f(N))"):
+        with pytest.raises(LimitError):
+            interpreter.eval(question.replace("N", "1000"))
+        assert interpreter.eval(question.replace("N", "50")) == 50

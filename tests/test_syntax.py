@@ -3,8 +3,9 @@
 import os
 
 import pytest
-from support import command, error_of, printed
+from support import ROOT, command, error_of, printed
 
+from oraclelang.compiler.primitives import SIGNATURES
 from oraclelang.errors import IncompleteInputError
 from oraclelang.syntax.parser import make_parser
 
@@ -115,3 +116,8 @@ def test_a_broken_or_unusable_cache_costs_nothing_but_time(tmp_path):
     cached.write_bytes(cached.read_bytes()[:2000])
     assert run(tmp_path) == (0, "2\n", "")
     assert run(cached) == (0, "2\n", "")  # a file, where a folder is wanted
+
+
+def test_the_reference_lists_every_built_in():
+    reference = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
+    assert [name for name in SIGNATURES if f"`{name}(" not in reference] == []

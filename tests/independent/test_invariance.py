@@ -127,7 +127,8 @@ def test_what_was_asked_before_a_name_was_rebound():
     """An interpreter that was asked after every change must end with the answers of one that was never asked."""
     changes = [
         "p = 1/{n}", "weights = {{0: 1, 1: {n}}}", "weights[0] = {n}", "for p in [1/2, 1/{n}]: pass", "rival = coin",
-        "rival = liar", "rival = lambda: flip(p)", "def coin(): return flip(p / {n})", "def coin(): return choose(weights)",
+        "rival = liar", "rival = lambda: flip(p)", "def coin(): return flip(p / {n})",
+        "def coin(): return choose(weights)",
         "def liar(): return not query(self, [], p)", "def liar(): return query(both, [], 1/{n}) != coin()",
         "def max(a, b): return a * b", "max = min", "held = [rival, coin]", "def count(n): return p * {n}",
     ]  # fmt: skip
