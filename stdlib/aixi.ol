@@ -35,7 +35,8 @@ def rAImu(mu, rewards, gamma, lifetime):
                 return bestRewardForEver(mu, oa + [[o, a]], rewards, gamma)
             return reward(mu, me, oa + [[o, a]], rewards, gamma, lifetime)
         def difference():
-            return flip((actionReward(1) - actionReward(0) + 1) / 2)
+            # 1 with chance (actionReward(1) - actionReward(0) + 1) / 2, without pairing every two draws.
+            return flip(actionReward(1)) if flip() else not flip(actionReward(0))
         return query(difference, [], 1/2)
     return agent
 
@@ -43,17 +44,16 @@ def xi(prior, rewards):
     """Algorithm 6: the mixture of a prior's machines, which learns from observations but not from actions."""
     checkRewards(rewards)
     def mixture(x):
-        oa, prefix = split(x, rewards)
-        if prefix == [] and oa != []:
-            oa, prefix = oa[:-1], oa[-1][0]  # the last action is no evidence, so both actions share the work
-        M = sample(lambda: believed(oa, prefix))
+        evidence = withoutLastAction(x, rewards)
+        M = sample(lambda: believed(evidence))
         return flip(getProb(M, x, 1))
-    def believed(oa, prefix):
-        """The paper's loop: draw M, and keep it with chance getHistProb(M, oa, prefix), one factor at a time."""
-        if prefix == []:
-            return sample(prior) if oa == [] else self(oa[:-1], oa[-1][0])
-        M = self(oa, prefix[:-1])
-        observe(flip(getProb(M, flatten(oa) + prefix[:-1], prefix[-1])), RULED_OUT)
+    def believed(x):
+        """The paper's loop: split x into oa and prefix, draw M, and keep it with chance getHistProb(M, oa, prefix).
+        That is a product over the observed bits, so the test is made one bit at a time, and the work is reused."""
+        if x == []:
+            return sample(prior)
+        M = self(withoutLastAction(x[:-1], rewards))
+        observe(flip(getProb(M, x[:-1], x[-1])), RULED_OUT)
         return M
     return mixture
 
@@ -111,6 +111,17 @@ def split(x, rewards):
         return [[], []]
     oa, o = split(x[:-1], rewards)
     return [oa + [[o, x[-1]]], []] if o in rewards else [oa, o + [x[-1]]]
+
+def withoutLastAction(x, rewards):
+    """The bits x, less the last if that is an action, since an action is no evidence."""
+    return x[:-1] if x != [] and lastObservation(x[:-1], rewards) in rewards else x
+
+def lastObservation(x, rewards):
+    """The bits of x since its last action."""
+    if x == []:
+        return []
+    o = self(x[:-1], rewards)
+    return [] if o in rewards else o + [x[-1]]
 
 def beginnings(rewards):
     """Every list of bits that is the start, but not the whole, of an observation."""

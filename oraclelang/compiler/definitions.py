@@ -65,7 +65,8 @@ class Definition(Code):
             and [self._builtin_called(call) for call in calls] == [None]
             and not calls[0].keywords
             and isinstance(calls[0].callee, tree.Name)
-            and [getattr(s, "value", None) for s in self.node.body.statements if type(s) is tree.Return] == calls
+            and [getattr(s, "value", None) for s in self.node.body.statements if type(s) is tree.Return]
+            == calls
             and len(self.node.body.statements) == 1
         )
         self.recursive = bool(self.node.name) and any(

@@ -101,6 +101,10 @@ class Expressions(Environment):
         ):
             return self.let("{2}({0}, {1})", operands, at)
         in_range = "type({0}) is tuple and type({1}) is int and -len({0}) <= {1} < len({0})"
+        if not is_variable(index):
+            in_range = "type({0}) is tuple and len({0}) " + (
+                "> {1}" if self.unit.constants[index] >= 0 else ">= -{1}"
+            )
         return self.let("{0}[{1}] if " + in_range + " else {2}({0}, {1})", operands, at)
 
     def _name(self, node: tree.Name) -> Atom:

@@ -1,9 +1,10 @@
 """Emits core steps as Python that follows every path, a table at a time.
 
 A table maps the values of the live variables to a weight. The code is a series of stages, each a Python loop
-over one table's rows. A stage runs its steps for a row, fans out over the results of at most one draw, and
-adds each resulting state to a later table, where equal states merge. Variables that are the same on every
-path stay ordinary Python locals.
+over one table's rows. A stage runs its steps for a row, fans out over the results of a draw, and adds each
+resulting state to a later table, where equal states merge. It goes straight on to a further draw only if that
+is a mere flip, or if no two states could have merged. Variables that are the same on every path stay ordinary
+Python locals.
 
 The body of a loop that involves chance becomes a function from one state to the tables `again`, `leave`,
 `out` and `stops`. The runner applies it as often as the loop needs.
@@ -19,6 +20,7 @@ from oraclelang.compiler.core import (
     Draw,
     Jump,
     Loop,
+    Op,
     Return,
     Step,
     Unit,
@@ -27,6 +29,8 @@ from oraclelang.compiler.core import (
 )
 from oraclelang.compiler.liveness import Live, Liveness, assigned_in, uniform_variables
 from oraclelang.compiler.plain import Writer
+
+_MOST_DRAWS = 3
 
 
 class _Exit(NamedTuple):
@@ -42,6 +46,23 @@ class _Rest(NamedTuple):
     steps: Sequence[Step]
     start: int
     then: _Exit | None
+
+
+class _Path(NamedTuple):
+    """Where a stage has got to. Each set holds the copies of one value that tells its paths apart."""
+
+    weight: str = ""  # the variable that holds it, unless it is 1
+    draws: int = 0
+    marks: tuple[frozenset[Atom], ...] = ()
+
+    def past(self, step: Step) -> "_Path":
+        changed, copied = assigned_in([step]), step.operands if isinstance(step, Op) and step.is_copy else ()
+        marks = [mark - changed if mark.isdisjoint(copied) else mark | changed for mark in self.marks]
+        return self._replace(marks=tuple(marks))
+
+    def may_draw(self, step: Draw, live: Live) -> bool:
+        apart = all(mark & live for mark in self.marks)
+        return not self.draws or (self.draws < _MOST_DRAWS and (apart or step.primitive == "flip"))
 
 
 def _ordered(variables: Iterable[Atom]) -> list[Atom]:
@@ -63,6 +84,7 @@ class _Stages:
         self.jumps: dict[str, _Exit] = {}
         self.waiting: list[tuple[int, str, str, _Rest]] = []
         self.filled: dict[str, None] = {}
+        self.fans = 0  # how many draws of more than two results have been written
         self.uniform: set[Atom] = set()
         self.order: dict[Step, int] = {}
 
@@ -72,31 +94,34 @@ class _Stages:
         declarations = len(self.writer.lines)
         self.line(1, "")
         tables = list(results)
-        self._stage("for _ in (1,):", "", _Rest(steps, 0, then))
+        self._stage("for _ in (1,):", _Path(), _Rest(steps, 0, then))
         while self.waiting:
             _, table, pattern, rest = heapq.heappop(self.waiting)
             tables.append(table)
             if isinstance(loop := rest.steps[rest.start], Loop) and table.startswith("loop"):
                 self._loop_stage(loop, table, pattern, rest)
             else:
-                self._stage(f"for {pattern}, w in {table}.items():", "w", rest)
+                row = self._varying(self.liveness.before[rest.steps[rest.start]])
+                path = _Path("w", 0, tuple(frozenset([atom]) for atom in row))
+                self._stage(f"for {pattern}, w in {table}.items():", path, rest)
         self.writer.lines[declarations] += "; ".join(f"{table} = {{}}" for table in tables)
         self.line(1, "return " + ", ".join(results))
 
     def _stage(
-        self, header: str, weight: str, rest: _Rest, depth: int = 1, first: Sequence[str] = ()
+        self, header: str, path: _Path, rest: _Rest, depth: int = 1, first: Sequence[str] = ()
     ) -> None:
         """A Python loop whose body follows one path, and files whatever stops it."""
         self.line(depth, header)
         for text in first:
             self.line(depth + 1, text)
         self.line(depth + 1, "try:")
-        self._follow(rest, depth + 2, weight, drawn=depth > 1)
+        fans = self.fans
+        self._follow(rest, depth + 2, path)
         self.line(depth + 1, "except Stop as stop:")
-        self.line(depth + 2, f"rt.stopped(stops, stop, {weight or 1})")
-        if depth == 1 and weight:
+        self.line(depth + 2, f"rt.stopped(stops, stop, {path.weight or 1})")
+        if path.weight and (depth == 1 or self.fans > fans):
             for table in self.filled:
-                self.line(2, f"if len({table}) > rt.room: rt.overflow()")
+                self.line(depth + 1, f"if len({table}) > rt.room: rt.overflow()")
         if depth == 1:
             self.filled = {}
 
@@ -118,13 +143,10 @@ class _Stages:
     def _varying(self, variables: Live) -> list[Atom]:
         return _ordered(variables - self.uniform)
 
-    def _follow(self, rest: _Rest, depth: int, weight: str, drawn: bool) -> None:
+    def _follow(self, rest: _Rest, depth: int, path: _Path) -> None:
         def leave(step: Step, depth: int) -> None:
-            self._file(
-                self.jumps[step.keyword] if isinstance(step, Jump) else _Exit("out", step.operands[0]),
-                depth,
-                weight,
-            )
+            exit = self.jumps[step.keyword] if isinstance(step, Jump) else _Exit("out", step.operands[0])
+            self._file(exit, depth, path.weight)
             self.line(depth, "continue")
 
         steps, then = rest.steps, rest.then
@@ -134,27 +156,29 @@ class _Stages:
                 self.writer.steps([step], depth, leave)
                 if not step.falls_through:
                     return
+                path = path.past(step)
                 continue
             if isinstance(step, Loop):
-                self._file(self._enter_loop(step, _Rest(steps, index, then)), depth, weight)
+                self._file(self._enter_loop(step, _Rest(steps, index, then)), depth, path.weight)
             elif isinstance(step, Branch):
                 joined = self._merge_before(after) if index + 1 < len(steps) else then
+                path = path._replace(marks=tuple(mark for mark in path.marks if step.operands[0] not in mark))
                 for header, block in zip((f"if {step.operands[0]}:", "else:"), step.blocks):
                     self.line(depth, header, step.at)
-                    self._follow(_Rest(block, 0, joined), depth + 1, weight, drawn)
-            elif drawn:
-                self._file(self._merge_before(_Rest(steps, index, then)), depth, weight)
+                    self._follow(_Rest(block, 0, joined), depth + 1, path)
+            elif isinstance(step, Draw) and path.may_draw(step, self.liveness.before[step]):
+                self._draw(step, after, depth, path)
             else:
-                assert isinstance(step, Draw)
-                self._draw(step, after, depth, weight)
+                self._file(self._merge_before(_Rest(steps, index, then)), depth, path.weight)
             return
         if then:
-            self._file(then, depth, weight)
+            self._file(then, depth, path.weight)
         else:
             self.line(depth, "pass")
 
-    def _draw(self, step: Draw, after: _Rest, depth: int, weight: str) -> None:
-        target, row = step.targets[0], weight or "1"
+    def _draw(self, step: Draw, after: _Rest, depth: int, path: _Path) -> None:
+        target, row, own = step.targets[0], path.weight or "1", f"u{path.draws}"
+        self.fans += step.primitive != "flip"
         if step.primitive != "call":
             self.line(depth, f"results = rt.every_{step.primitive}({step.arguments}, {row}, stops)", step.at)
         else:
@@ -167,16 +191,18 @@ class _Stages:
                 )
                 return
             self.line(depth, f"results = rt.every_call({step.arguments}, {row}, stops, {site})", step.at)
-        first = self._saved(after, self.liveness.after[step] - {target}, depth) + ["u = w * u"] * bool(weight)
-        self._stage(f"for {target}, u in results:", "u", after, depth, first)
+        first = self._saved(after, self.liveness.after[step] - {target}, depth)
+        first += [f"{own} = {row} * {own}"] * bool(path.weight)
+        onward = _Path(own, path.draws + 1, (*path.marks, frozenset([target])))
+        self._stage(f"for {target}, {own} in results:", onward, after, depth, first)
 
     def _saved(self, rest: _Rest, live: Live, depth: int) -> list[str]:
         """One result's path may reassign a variable, and the next result's must not see that."""
         changed = _ordered(live & assigned_in(_until_merge(rest)))
         if not changed:
             return []
-        self.line(depth, f"saved = {python_tuple(changed)}")
-        return [f"{python_tuple(changed)} = saved"]
+        self.line(depth, f"saved{depth} = {python_tuple(changed)}")
+        return [f"{python_tuple(changed)} = saved{depth}"]
 
     def _shape(self, loop: Loop) -> tuple[list[Atom], list[Atom]]:
         """The variables that a loop only reads, and those that it carries from turn to turn."""
@@ -202,9 +228,8 @@ class _Stages:
             f"for {python_tuple(carried)}, u in {run} {python_tuple(fixed)}, states, out, stops).items():"
         )
         after = _Rest(rest.steps, rest.start + 1, rest.then)
-        self._stage(
-            header, "u", after, 2, self._saved(after, self.liveness.after[loop] - frozenset(carried), 2)
-        )
+        first = self._saved(after, self.liveness.after[loop] - frozenset(carried), 2)
+        self._stage(header, _Path("u", _MOST_DRAWS), after, 2, first)
 
     def _body(self, name: str, loop: Loop, fixed: list[Atom], carried: list[Atom]) -> None:
         self.line(0, f"def {name}(rt, fixed, state, {loop.item or 'item'}):", loop.at)
@@ -220,10 +245,11 @@ class _Stages:
 
 
 def _until_merge(rest: _Rest) -> list[Step]:
-    steps = []
+    steps, draws = [], 0
     for index in range(rest.start, len(rest.steps)):
         steps.append(rest.steps[index])
-        if steps[-1].branches:
+        draws += steps[-1].branches
+        if draws == _MOST_DRAWS:
             break
     return steps
 

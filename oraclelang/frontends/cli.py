@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is not None:
         return _guarded(argv)
     _prepare_streams()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than they save
     with Room(0):  # makes collections rare while modules load, too
         status = _guarded(sys.argv[1:])
         gc.freeze()  # the system frees large tables far quicker than Python would on its way out

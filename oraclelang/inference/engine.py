@@ -245,11 +245,13 @@ class Engine(Calls):
         return [(choices[index], chance) for index, chance in self._answers(answer, weight, stops)]
 
     def every_sample(self, f: Value, weight: Weight, stops: Weights) -> Results:
-        table = self._forwarded(f) if type(f) is Function and f.code.forwards and self._runs_directly else None
+        table = (
+            self._forwarded(f) if type(f) is Function and f.code.forwards and self._runs_directly else None
+        )
         if table is None:
             table = ask(self, "sample", (without_input(self, f, "sample"),)).answer
-        if is_open(table):
-            table = cycles.conditioned(self, table)
+            if is_open(table):
+                table = cycles.conditioned(self, table)
         if table.stops:
             self.spill(table.stops, weight, stops, None)
         self.spend(1 + len(table.values))
@@ -260,9 +262,11 @@ class Engine(Calls):
         self.frame.marks |= f.code.reads
         function, arguments = f.code.plain(self._taker, f, ())
         entry = self.entry(function, arguments)
-        if entry.marks & (OPEN | PARTIAL) or (entry.stops and (not entry.values or readings.failure_in(entry))):
+        if entry.marks & (OPEN | PARTIAL):
             return None
         if entry.stops and entry.given is None:
+            if not entry.values or readings.failure_in(entry):
+                return None
             entry.given = readings.conditioned(entry, Machine(self, function, arguments))
         return entry.given or entry
 

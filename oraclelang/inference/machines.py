@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from oraclelang.inference.records import Question
 
 Number = Any  # an int or a Fraction; a float is taken as inexact
+_made = tuple.__new__  # a named tuple's own constructor is written in Python
 
 
 class InCycle(Exception):
@@ -89,7 +90,7 @@ def on_input(engine: "Engine", M: Value, x: Value, asker: str) -> Machine:
             f"wrap it: lambda x: {code.signature.name}(...)",
         )
     if code.arity == 1:
-        return Machine(engine, M, (x,))
+        return _made(Machine, (engine, M, (x,)))
     return Machine(engine, M, code.bind(M.env, (x,), ()) if code.arity or code.signature.variadic else ())
 
 
@@ -103,7 +104,7 @@ def without_input(engine: "Engine", f: Value, asker: str) -> Machine:
             f"{asker} needs a function of no arguments, but {name} takes {plural(code.arity, 'argument')}",
             f"wrap it: {asker}(lambda: {name}(...))",
         )
-    return Machine(engine, f, code.bind(f.env, (), ()) if code.arity else ())
+    return _made(Machine, (engine, f, code.bind(f.env, (), ()) if code.arity else ()))
 
 
 def for_options(engine: "Engine", options: Sequence[Value], f: Value) -> tuple[Machine, ...]:

@@ -92,11 +92,10 @@ class Ended(Stop):
 
 
 def outcome_of(stop: Stop) -> Outcome:
-    places = places_passed(stop)
     if isinstance(stop, Unsettled):
         return CUT
     outcome = stop.outcome if isinstance(stop, Ended) else Failure(stop)  # type: ignore[arg-type]
-    return outcome.through(*places) if isinstance(outcome, Failure) else outcome
+    return outcome.through(*places_passed(stop)) if isinstance(outcome, Failure) else outcome
 
 
 class Table:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from gmpy2 import mpq
+
 from oraclelang.errors import Fault, Unsettled
 from oraclelang.inference.machines import Machine
 from oraclelang.inference.outcomes import (
@@ -60,6 +62,12 @@ def conditioned(table: Table, machine: Machine) -> Table:
         return table
     if not stops and not table.values:
         raise all_discarded(table, machine)
+    if len(table.values) == 2 and len(table.stops) == 1 and not stops:
+        (first, weight), (second, other) = table.values.items()
+        (discarded,) = table.stops.values()
+        if type(weight) is type(other) is type(discarded) is mpq:  # taking from 1 needs no common divisor
+            chance = weight / (1 - discarded)
+            return Table({first: chance, second: 1 - chance}, stops)
     # Summing what is left, rather than taking the discarded weight from 1, keeps floats from cancelling.
     total = sum(table.values.values()) + sum(stops.values())
     return Table(
@@ -90,7 +98,10 @@ def as_bit(value: Value, machine: Machine) -> int:
 
 def chance_of_one(table: Table, machine: Machine) -> tuple[Value, tuple[Value, Value] | None]:
     """p, midway in its interval; and that interval, if the machine may never halt."""
-    table, floating = conditioned(table, machine), machine.engine.floating
+    floating, values = machine.engine.floating, table.values
+    if not table.stops and len(values) == 2 and 0 in values and 1 in values:
+        return as_number(values[1], floating), None
+    table = conditioned(table, machine)
     ones: Weight = 0
     for value, weight in table.values.items():
         if value != 0 and (value == 1 or as_bit(value, machine)):

@@ -14,6 +14,8 @@ from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief
 from oraclelang.runtime.values import NUMBERS, describe, elements, integer, noun, number
 
+_PLAIN = (int, type(None))
+
 
 def _position(index: Value, length: int, of: str) -> int:
     position = index if type(index) is int else integer(index, "an index")
@@ -49,6 +51,8 @@ def item(container: Value, index: Value) -> Value:
 
 
 def section(container: Value, start: Value, stop: Value, step: Value) -> Value:
+    if type(container) is tuple and step is None and type(start) in _PLAIN and type(stop) in _PLAIN:
+        return container[start:stop]
     if type(container) not in LISTS and type(container) is not str:
         hint = "matrix([row[a:b] for row in A][c:d]) is a part of A" if type(container) is Matrix else None
         raise Fault(f"cannot slice {describe(container)}", hint)

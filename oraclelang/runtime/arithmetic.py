@@ -9,7 +9,7 @@ from gmpy2 import mpq, mpz
 from oraclelang.errors import Fault, plural
 from oraclelang.limits import check_bits, check_length, count_work
 from oraclelang.runtime.inexact import Inexact, ends, inexact, nearest_whole, order
-from oraclelang.runtime.lists import LISTS, concatenate, pack
+from oraclelang.runtime.lists import LISTS, SHORT, concatenate, pack
 from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import shared
@@ -58,10 +58,10 @@ def _entrywise(operation: Callable[[Value, Value], Value], symbol: str, a: Value
 
 def add(a: Value, b: Value) -> Value:
     kind, other = type(a), type(b)
-    if kind in LISTS and other in LISTS:
-        return concatenate(a, b)
     if kind in EXACT and other in EXACT:
         return _sized(a + b)
+    if kind in LISTS and other in LISTS:
+        return a + b if kind is other is tuple and len(a) + len(b) <= SHORT else concatenate(a, b)
     if kind in NUMBERS and other in NUMBERS:
         return shared("+", a, b) if kind in UNKNOWNS or other in UNKNOWNS else a + b
     if kind is str and other is str:

@@ -50,12 +50,15 @@ def _matrix(array: Any) -> Matrix:
 
 def fit_ontologies(oldTransitions: Value, oldOutput: Value, newTransitions: Value, newOutput: Value) -> List:
     """The best maps found between two models, each as [phi, inverse, divergence]. See ontology.translate."""
+    from threadpoolctl import threadpool_limits
+
     from oraclelang.fitting import fit
 
     old, new = _model(oldTransitions, oldOutput), _model(newTransitions, newOutput)
     if len(old.transitions) != len(new.transitions) or len(old.output) != len(new.output):
         raise Fault("fitOntologies needs two models with the same motor and sensor symbols")
-    fits = fit(old, new, check_time)
+    with threadpool_limits(1):  # on products this small, threads only wait for each other
+        fits = fit(old, new, check_time)
     if not math.isfinite(fits[0].divergence):
         raise Fault(
             "every map between these models has infinite divergence",

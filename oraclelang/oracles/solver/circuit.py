@@ -6,6 +6,7 @@ in order, or as the least solution of a loop of rows.
 """
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -85,6 +86,25 @@ class Circuit:
                     term for term in self.data[row] if term[1] not in zeros and term[2] not in zeros
                 ]
         self._arrange()
+
+    def without(self, zeros: set[int], wanted: list[int]) -> "Circuit":
+        """A copy that computes only these rows, for points at which those are 0."""
+        if self.has_loops:
+            return self
+        part, zeros, needed = copy(self), set(zeros), set(wanted)
+        part.data = list(self.data)
+        for row in self.order:
+            if self.kinds[row] == SUM:
+                terms = part.data[row] = [
+                    t for t in self.data[row] if t[1] not in zeros and t[2] not in zeros
+                ]
+                if not terms:
+                    zeros.add(row)
+        for row in reversed(self.order):
+            if row in needed:
+                needed.update(part.inputs(row))
+        part.order = [row for row in self.order if row in needed]
+        return part
 
     def row_of(self, node: Unknown) -> int:
         return self._rows[node]

@@ -28,8 +28,9 @@ _CORRECTIONS = 7
 
 
 def _joined(*parts: tuple[Any, Any, Any]) -> Entries:
-    arrays = [np.broadcast_arrays(*map(np.atleast_1d, part)) for part in parts]
-    return Entries(*[np.concatenate([part[axis] for part in arrays]) for axis in range(3)])
+    """Columns and values may be single numbers, which then stand for every row."""
+    rows = np.concatenate([part[0] for part in parts])
+    return Entries(rows, *[np.concatenate([part[axis] + 0 * part[0] for part in parts]) for axis in (1, 2)])
 
 
 class Model:
@@ -170,7 +171,7 @@ class Path:
             (every, last, np.concatenate([remaining * utilities - barrier, self.damped * remaining * pull])),
             (every[:options], inputs + model.gate_of, -1.0),
             (inputs + model.gate_of, every[:options], chances),
-            (last, held, 1.0),
+            (np.array([last]), held, 1.0),
         )
         by_output = Entries(every, every, np.concatenate([t * self.scales, strength]))
         solution = model.vectorised.solve(

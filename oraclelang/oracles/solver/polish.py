@@ -98,6 +98,11 @@ class _Newton:
         self.rates = rates
         self.start = {row: mpfr(x) for row, x in (rates or {}).items()}
         self.start |= {row: mpfr(guess.near[row]) for row in guess.moving}
+        if rates is None and circuit.gates:
+            out = {row for row, value in base.items() if not value and row not in self.start}
+            tied = [utility for gate in circuit.gates for row, utility in zip(*gate) if row in guess.tied]
+            held = [circuit.data[row][0] for row in circuit.values] + [row for row, _ in guess.demands]
+            self.circuit = circuit.without(out, [*circuit.free, *tied, *held])
 
     def _split(self, unknowns: Point) -> tuple[Point, Point]:
         rates = {row: unknowns[row] for row in self.rates or ()}

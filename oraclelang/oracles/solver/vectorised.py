@@ -15,21 +15,11 @@ from oraclelang.oracles.solver.arrays import Array, Doubles
 from oraclelang.oracles.solver.circuit import CHANCE, HELD, RATIO, SUM, VALUE, Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation
 from oraclelang.oracles.solver.linear import Singular
+from oraclelang.oracles.solver.sweep import Level, Sweep
 
 _SAFE_EXPONENT = 100
 _SMALL_CIRCUIT = 20_000
 _DENSE_UNKNOWNS = 400
-_SPARSE_PRODUCT = 300_000
-
-
-class _Level(NamedTuple):
-    """Rows of one kind that depend only on earlier levels. Each has terms of two operands and a factor."""
-
-    kind: str
-    rows: slice
-    starts: Array
-    operands: Array  # of shape (terms, 2)
-    factors: Array
 
 
 class Entries(NamedTuple):
@@ -87,6 +77,7 @@ class Vectorised:
         ]
         shifts += [*map(self._exponent, definitions)] + [0] * len(redefined)
         self.output_factors = numbers.array([mpfr(2) ** min(shift, 1000) for shift in shifts])
+        self.sweep = Sweep(self.levels, self.outputs, len(self.inputs) + 1)
 
     def _exponent(self, row: int) -> int:
         return self.exponents.get(row, 0)
@@ -135,14 +126,14 @@ class Vectorised:
                 if row not in self.slot:
                     depth[row] = level
                 groups.setdefault((level, kind), []).append((row, terms))
-        self.levels: list[_Level] = []
+        self.levels: list[Level] = []
         self.slots, defined = len(self.slot), dict[int, int]()
         for (_, kind), members in sorted(groups.items()):
             for position, (row, _) in enumerate(members, self.slots):
                 (self.slot if row in depth else defined)[row] = position
             slot, terms = self.slot, [term for _, terms in members for term in terms]
             self.levels.append(
-                _Level(
+                Level(
                     kind,
                     slice(self.slots, self.slots + len(members)),
                     np.cumsum([0] + [len(terms) for _, terms in members]),
@@ -186,64 +177,39 @@ class Vectorised:
 
         `by_output` and `by_unknown` have at most one entry in any row or column.
         """
-        weights = by_output.values * self.output_factors[by_output.columns]
-        by_slot = Entries(by_output.rows, self.outputs[by_output.columns], weights)
-        dense = len(right) <= _DENSE_UNKNOWNS or self.numbers.bits > Doubles.bits
-        solution = (self._densely if dense else self._sparsely)(slopes, by_slot, by_unknown, direct, right)
+        outputs, inputs, derivatives = self.sweep.jacobian(slopes, self.output_factors)
+        row_of, row_factor = self._spread(
+            by_output.columns, by_output.rows, by_output.values, len(self.outputs)
+        )
+        column_of, column_factor = self._spread(*by_unknown, len(self.inputs))
+        kept = (row_of[outputs] >= 0) & (column_of[inputs] >= 0)
+        outputs, inputs = outputs[kept], inputs[kept]
+        rows, columns = np.append(row_of[outputs], direct.rows), np.append(column_of[inputs], direct.columns)
+        values = np.append(derivatives[kept] * row_factor[outputs] * column_factor[inputs], direct.values)
+        if len(right) <= _DENSE_UNKNOWNS or self.numbers.bits > Doubles.bits:
+            matrix = self.numbers.zeros(len(right), len(right))
+            np.add.at(matrix, (rows, columns), values)
+            solution = self.numbers.solve(matrix, right)
+        else:
+            solution = _sparse_solution(Entries(rows, columns, values), right)
         if not self.numbers.finite(solution):
             raise Singular
         return solution
 
-    def _densely(
-        self, slopes: list[Array], by_slot: Entries, by_unknown: Entries, direct: Entries, right: Array
-    ) -> Array:
-        count = len(by_unknown.rows)
-        gradients = self.numbers.zeros(self.slots, count)
-        gradients[by_unknown.rows + 1, np.arange(count)] = by_unknown.values
-        for level, slope in zip(self.levels, slopes):
-            sources = level.operands.ravel()
-            if len(sources) * count > _SPARSE_PRODUCT and slope.dtype == float:
-                from scipy.sparse import csr_array
+    def _spread(self, keys: Array, places: Array, factors: Array, size: int) -> tuple[Array, Array]:
+        """By key: its place, or -1 if it has none, and its factor."""
+        place_of, factor_of = np.full(size, -1), self.numbers.zeros(size)
+        place_of[keys], factor_of[keys] = places, factors
+        return place_of, factor_of
 
-                gradients[level.rows] = (
-                    csr_array((slope, sources, 2 * level.starts), (len(level.starts) - 1, self.slots))
-                    @ gradients
-                )
-            elif count:
-                gradients[level.rows] = np.add.reduceat(
-                    slope[:, None] * gradients[sources], 2 * level.starts[:-1]
-                )
-        matrix = self.numbers.zeros(len(right), len(right))
-        matrix[np.ix_(by_slot.rows, by_unknown.columns)] = (
-            by_slot.values[:, None] * gradients[by_slot.columns]
-        )
-        np.add.at(matrix, (direct.rows, direct.columns), direct.values)
-        return self.numbers.solve(matrix, right)
 
-    def _sparsely(
-        self, slopes: list[Array], by_slot: Entries, by_unknown: Entries, direct: Entries, right: Array
-    ) -> Array:
-        from scipy.sparse import coo_array, csr_array
-        from scipy.sparse.linalg import splu
+def _sparse_solution(entries: Entries, right: Array) -> Array:
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
 
-        size, first = len(right), len(self.inputs) + 1
-        counts = np.concatenate(
-            [np.zeros(first + 1, int), *[2 * np.diff(level.starts) for level in self.levels]]
-        )
-        sources = np.concatenate([np.zeros(0, int), *[level.operands.ravel() for level in self.levels]])
-        local = csr_array(
-            (np.concatenate([np.zeros(0), *slopes]), sources, np.cumsum(counts)), (self.slots,) * 2
-        )
-        local.eliminate_zeros()
-        seeds = coo_array(
-            (by_unknown.values, (by_unknown.rows + 1, by_unknown.columns)), (self.slots, size)
-        ).tocsr()
-        # Push the equations back through the levels until only inputs are left.
-        front = coo_array((by_slot.values, (by_slot.rows, by_slot.columns)), (size, self.slots)).tocsr()
-        matrix = coo_array((direct.values, (direct.rows, direct.columns)), (size, size)).tocsr()
-        while front.nnz:
-            matrix, front = matrix + front @ seeds, front @ local
-        try:
-            return splu(matrix.tocsc()).solve(right)
-        except RuntimeError:
-            raise Singular from None
+    matrix = csc_array((entries.values, (entries.rows, entries.columns)), (len(right),) * 2)
+    matrix.eliminate_zeros()
+    try:
+        return splu(matrix).solve(right)
+    except RuntimeError:
+        raise Singular from None
