@@ -14,6 +14,7 @@ TIE = mpq(1, 10**12)
 
 _DOWN = gmpy2.context(precision=PRECISION, round=gmpy2.RoundDown)
 _UP = gmpy2.context(precision=PRECISION, round=gmpy2.RoundUp)
+_ONE, _HALF = mpq(1), mpq(1, 2)
 _HUGE = 1 << 1024
 _PLAIN = (int, mpq, mpfr, mpz)
 
@@ -29,12 +30,18 @@ def exact(number: Any) -> Any:
     return mpq(number)
 
 
+def _quotient(context: Any, a: Any, b: Any) -> Any:
+    """In gmpy2 2.2, `context.div` takes its precision and rounding from the current context instead."""
+    with context.copy():
+        return a / b
+
+
 def _product(context: Any, a: Any, b: Any) -> Any:
     """gmpy2 rounds a fraction before it multiplies a float by it, which is the wrong way for a negative float."""
     if type(a) is mpq and type(b) is mpfr:
         a, b = b, a
     if type(a) is mpfr and type(b) is mpq and a < 0:
-        return context.div(context.mul(a, b.numerator), b.denominator)
+        return _quotient(context, context.mul(a, b.numerator), b.denominator)
     return context.mul(a, b)
 
 
@@ -67,7 +74,7 @@ class Inexact:
 
     @property
     def middle(self) -> Any:
-        return self.low if self.low == self.high else _DOWN.div(_DOWN.add(self.low, self.high), 2)
+        return self.low if self.low == self.high else _DOWN.mul(_DOWN.add(self.low, self.high), _HALF)
 
     @property
     def width(self) -> Any:
@@ -125,7 +132,7 @@ class Inexact:
     def reciprocal(self) -> "Inexact":
         if order(self, 0) == 0:
             raise Fault("division by zero")
-        return Inexact(_DOWN.div(mpq(1), self.high), _UP.div(mpq(1), self.low), self.provisional)
+        return Inexact(_quotient(_DOWN, _ONE, self.high), _quotient(_UP, _ONE, self.low), self.provisional)
 
     def rising(self, function: str) -> "Inexact":
         """Apply an increasing function: log, log1p, exp or sqrt."""
