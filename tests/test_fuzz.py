@@ -100,3 +100,21 @@ def test_every_operation_on_every_kind_of_value(asked):
             picked = random.choice(triples)
             with ending_cleanly(f"{form} on {[VALUES[index] for index in picked]}"):
                 attempt(function, *picked)
+
+
+def test_every_operation_on_a_number_that_is_still_being_solved():
+    holders = ["p", "p", "[p, 1]", "{1: p}", "[p, 0; 0, 1]", "lambda: flip(p)", "2", "'ab'"]
+    for random in seeded(200):
+        text = f"""
+def put(a, b, c):
+    a[b] = c
+    return a
+def machine():
+    p = prob(self)
+    a, b, c = {", ".join(random.choices(holders, k=3))}
+    result = {random.choice(FORMS)}
+    return {random.choice(["flip(1/3)", "flip(result)", "result == result"])}
+print(prob(machine))
+"""
+        with ending_cleanly(text):
+            quiet(limits=LIMITS).run(text)
