@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 from oraclelang.errors import plural
@@ -16,6 +17,7 @@ _SHOWN = 12
 _SHOWN_OPTIONS = 6
 _MOST_DRAWN = 150
 _LARGEST_COUNTED = 20_000  # unknowns in a cycle
+_LABEL_WIDTH = 26
 _WHOLE = 10_000
 
 
@@ -90,9 +92,10 @@ class Line(NamedTuple):
     def options(self) -> list[str]:
         if self.question.kind == "query":
             return ["0", "1"]
-        return [
-            brief(machine.arguments[0]) if machine.arguments else "" for machine in self.question.machines
-        ]
+        options = [machine.arguments[0] if machine.arguments else None for machine in self.question.machines]
+        labels = list(map(brief, options))
+        alike = len(set(labels)) < len(labels)
+        return [f"{label} (option {index})" for index, label in enumerate(labels)] if alike else labels
 
     def asked(self) -> str:
         question, machine = self.question, self.question.machines[0]
@@ -201,7 +204,7 @@ class Explanation:
             rows += [title] * (title != heading) + [f"  {line}"]
             heading = title
         if hidden := len(self.lines) - len(shown):
-            rows.append(f"  ... and {hidden:,} more, which --explain-all lists")
+            rows.append(f"  ... and {hidden:,} more, which explain-all lists")
         return "\n".join(rows)
 
     __str__ = __repr__ = text
@@ -258,7 +261,7 @@ def _subject(question: Question) -> str:
 def _arrow(line: Line) -> str:
     question = line.question
     asked = f"query > {brief(question.threshold)}" if question.kind == "query" else question.kind
-    return f" {asked} \n " + line.answered().replace(", answers", " \n answers") + " "
+    return f" {asked} \n " + " \n ".join(wrap(line.answered(), _LABEL_WIDTH)) + " "
 
 
 def _quoted(text: str) -> str:

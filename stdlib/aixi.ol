@@ -75,7 +75,7 @@ def bestRewardForEver(world, oa, rewards, gamma):
     o = sample(lambda: world(oa))
     if flip(1 - gamma):
         return flip(rewardOf(o, rewards))
-    return flip(max(prob(lambda: self(world, oa + [[o, a]], rewards, gamma)) for a in [0, 1]))
+    return flip(maxProb(lambda a: self(world, oa + [[o, a]], rewards, gamma), [0, 1]))
 
 # Machines and worlds
 

@@ -36,6 +36,8 @@ def actionValue(mu, policy, rewardOf, gamma, lifetime, h, a):
 def optimalValue(mu, actions, rewardOf, gamma, lifetime, h, a):
     """One entry of optimalValues. This is the expectimax of equation 6."""
     def best(later):
+        if lifetime == None:
+            return maxProb(lambda b: flip((1 - gamma) * optimalValue(mu, actions, rewardOf, gamma, None, later, b)), actions) / (1 - gamma)
         return max(optimalValue(mu, actions, rewardOf, gamma, lifetime, later, b) for b in actions)
     return backUp(mu, rewardOf, gamma, lifetime, h, a, best)
 

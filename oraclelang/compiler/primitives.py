@@ -37,6 +37,12 @@ PRIMITIVES = {
         "f", (), True, "[sample(f)], or [] where that never halts or its observations discard every run."
     ),
     "prob": Primitive("M x", ((),), False, "The probability that the oracle holds for M(x) returning 1."),
+    "maxProb": Primitive(
+        "M xs",
+        (),
+        False,
+        "The greatest prob(M, x) for x in xs. In an endless program it skips what cannot win.",
+    ),
     "expect": Primitive("f", (), False, "The expected value of f()."),
     "dist": Primitive("f", (), False, "A dict from each outcome of f() to its probability."),
     "assume": Primitive("M x p", (), False, "Select an oracle that holds the probability p for M(x)."),

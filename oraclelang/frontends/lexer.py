@@ -71,6 +71,7 @@ class OracleLangLexer(RegexLexer):
             (r"![rs]|:[^][(){}\"'\n]*(?=[{}])", String.Interpol),
             (r"[ \t]+", Whitespace),
             include("expression"),
+            (r"[#^]", String.Interpol),  # in a spec, after a field inside it
         ],
         **{quote: _string(quote, False) for quote in _QUOTES},
         **{f"f{quote}": _string(quote, True) for quote in _QUOTES},

@@ -11,7 +11,7 @@ Exploration is either exact, and abandoned if it strains its budget, or cut off 
 import heapq
 from typing import Any
 
-from oraclelang.errors import Stop, Unsettled
+from oraclelang.errors import LimitError, Stop, Unsettled
 from oraclelang.inference.memo import Memo
 from oraclelang.inference.outcomes import CUT, Cut, Outcome, Table, add_weight, outcome_of
 from oraclelang.inference.pacing import TANK, Paced
@@ -26,6 +26,7 @@ from oraclelang.runtime.values import not_callable
 
 DEEP = 100  # calls, or turns of a loop, past which a program might be endless
 _MANY_RUNS = 8
+_QUESTION_DEPTH = 4  # a question in progress takes as much memory as this many calls
 NO_STOPS: dict[Outcome, Any] = {}
 
 
@@ -52,6 +53,7 @@ class Calls(Paced):
         self.cutting = False
         self.horizon = 0
         self.budget = 0
+        self.asking = 0  # questions in progress
         self.spent = 0  # all steps
         self.strain = 0  # steps that count against the budget
         self.suspect = 0  # nonzero while members keep finding new outcomes
@@ -136,7 +138,12 @@ class Calls(Paced):
         if len(arguments) != code.arity or entry.allowance <= 0 or self.depth > DEEP or self.endless:
             if (instead := self._without_running(entry)) is not None:
                 return instead
-        self._run(entry)
+        try:
+            self._run(entry)
+        except (Abandoned, LimitError) as error:
+            if entry.position > DEEP:
+                error.__traceback__ = None  # a million frames kept for a traceback take gigabytes
+            raise
         if entry.low == OUTSIDE:
             stack.pop()
             entry.marks &= ~OPEN
@@ -169,7 +176,7 @@ class Calls(Paced):
         raise NotImplementedError
 
     def _too_far(self, entry: Entry) -> bool:
-        if self.depth >= self.limits.depth:
+        if self.depth + _QUESTION_DEPTH * self.asking >= self.limits.depth:
             raise self.limits.reached("depth", "look for a recursion that has no way to stop")
         if self.cutting:
             return entry.allowance <= 0
@@ -298,4 +305,4 @@ class Calls(Paced):
             self.memo.forget(record)
         self.stack.clear()
         self.reruns.clear()
-        self.depth = self.suspect = 0
+        self.depth = self.asking = self.suspect = 0

@@ -28,7 +28,7 @@ from oraclelang.runtime.comparing import equal, listing_order
 from oraclelang.runtime.inexact import ends, middle
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import OUTSIDE, Unknown, Variable, low_of
-from oraclelang.runtime.values import number_mapper
+from oraclelang.runtime.values import EXACT, number_mapper
 
 if TYPE_CHECKING:
     from oraclelang.inference.engine import Engine
@@ -177,6 +177,10 @@ class _Filing:
 
     def file(self, entries: list[Entry], guards: Sequence[tuple[Unknown, Any]]) -> None:
         questions = self.cycle.questions
+        for gate in self.cycle.gates if not (self.engine.floating or self.engine.cutting) else ():
+            if type(gate.threshold) in EXACT and type(gate.scores[1]) is Variable:
+                if all(map(self.solution, gate.answer.values())):
+                    self.plain[gate.scores[1]] = gate.threshold  # exactly, even if the chances are irrational
         for entry in entries:
             table = self._table(self.written.tables[entry])
             entry.values, entry.stops = table.values, table.stops

@@ -8,6 +8,7 @@ seconds, so the result is the same on every machine.
 """
 
 from collections.abc import Callable, Iterator
+from math import log
 from typing import Any
 
 from gmpy2 import mpq
@@ -17,6 +18,7 @@ from oraclelang.inference import readings
 from oraclelang.inference.calls import DEEP, Abandoned
 from oraclelang.inference.engine import Engine
 from oraclelang.inference.outcomes import Ended, Table
+from oraclelang.inference.pacing import TANK
 from oraclelang.inference.questions import GATES, NEGLIGIBLE, consult, is_settled
 from oraclelang.inference.records import OPEN, PARTIAL, Question, Record
 from oraclelang.runtime.digits import general
@@ -27,6 +29,8 @@ _FIRST_BUDGET = 600_000
 _FIRST_DEPTH = 60_000
 _GROWTH = 10
 _FIRST_HORIZON = 8
+_SMALL_PASS = 3000
+_FAR = 100
 
 
 def _roomy(function: Callable[[Engine, Any], Question]) -> Callable[[Engine, Any], Question]:
@@ -58,6 +62,7 @@ def answer(engine: Engine, key: Any) -> Question:
 def _attempt(engine: Engine, key: Any, cutting: bool, horizon: int, budget: int) -> Question | None:
     engine.frame = Record()
     engine.cutting, engine.horizon, engine.budget, engine.strain = cutting, horizon, budget, 0
+    engine.fuel = TANK  # so that what a pass is charged does not depend on those before it
     try:
         return consult(engine, key)
     except Abandoned:
@@ -82,6 +87,8 @@ def _explore(engine: Engine, key: Any) -> Question:
             raise _unsettled(engine, search.best, Question(key))
         engine.endless.clear()
         budget, depth = budget * _GROWTH, depth * _GROWTH
+        if search.is_barren():
+            budget, depth = effort, max(depth, engine.limits.depth + 1)
 
 
 class _Search:
@@ -98,7 +105,7 @@ class _Search:
         stop, good_enough = min(self.spent + budget, effort), False
         while self.spent < stop:
             question = _attempt(engine, self.key, True, self.horizon, stop - self.spent)
-            cost = engine.strain + self.horizon
+            cost = engine.strain + TANK - engine.fuel + self.horizon
             self.spent += cost
             if question is not None:
                 self.best = question
@@ -116,14 +123,16 @@ class _Search:
         assert self.best
         return _finalised(engine, self.best)
 
+    def is_barren(self) -> bool:
+        """Whether not one run has ended, even far down, as in a recursion that has no way to stop."""
+        tables = self.best.tables if self.best and self.horizon > _FAR else ()
+        return any(hasattr(table, "stops") and readings.cut_weight(table.stops) == 1 for table in tables)
+
     def _lengthen(self, cost: int) -> None:
-        """Aim for each pass to cost about three times the last."""
-        if cost < 2 * self.cost or cost < 10_000:
-            self.step = min(
-                2 * self.step, self.horizon if cost < 100 * self.horizon**2 else self.horizon // 4
-            )
-        elif cost > 5 * self.cost:
-            self.step = max(self.step // 2, 2)
+        """Aim for the next pass to cost three times this one, supposing that costs grow exponentially."""
+        rate = log(cost / self.cost) / self.step if 0 < self.cost < cost else 0
+        wanted = log(max(3, _SMALL_PASS / cost)) / rate if rate else self.horizon
+        self.step = max(2, min(round(wanted), 2 * self.step, self.horizon))
         self.horizon, self.cost = self.horizon + self.step, cost
 
 

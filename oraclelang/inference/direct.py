@@ -1,6 +1,7 @@
 """The runner for top-level code, which follows one path and really tosses its coins."""
 
 from collections.abc import Callable
+from functools import reduce
 from random import Random
 from typing import Any
 
@@ -12,6 +13,7 @@ from oraclelang.inference.onepath import OnePath, lottery
 from oraclelang.inference.outcomes import DIVERGED, Cut, Table
 from oraclelang.inference.readings import with_stops
 from oraclelang.inference.records import Question
+from oraclelang.runtime.arithmetic import greater
 from oraclelang.runtime.comparing import compare
 from oraclelang.runtime.functions import UNBOUND, Cell
 from oraclelang.runtime.nesting import Value
@@ -103,6 +105,9 @@ class Direct(OnePath):
 
     def prob(self, M: Value, x: Value) -> Value:
         return self.ask("prob", (on_input(self.engine, M, x, "prob"),)).answer
+
+    def maxProb(self, M: Value, xs: Value) -> Value:
+        return reduce(greater, [self.prob(M, x) for x in distinct_options(xs, "maxProb")])
 
     def expect(self, f: Value) -> Value:
         return self.ask("expect", (without_input(self.engine, f, "expect"),)).answer

@@ -4,6 +4,7 @@ A function is first tried as plain code, which works for as long as each result 
 plain primitives below raise `NeedsTable` when one is not. The `every_` primitives serve the tabled form.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from types import SimpleNamespace
 from typing import Any
@@ -26,7 +27,7 @@ from oraclelang.inference.outcomes import (
     add_weight,
     outcome_of,
 )
-from oraclelang.inference.questions import ask, consult, is_open
+from oraclelang.inference.questions import ask, consult, greatest_prob, is_open
 from oraclelang.inference.records import OPEN, PARTIAL, ROUGH, Entry
 from oraclelang.inference.system import Solver
 from oraclelang.inference.weights import over, probability, weighted_options
@@ -42,11 +43,11 @@ from oraclelang.runtime.values import EXACT, describe, elements, number
 Results = Collection[tuple[Value, Weight]]
 
 
-def distinct_options(options: Value) -> list[Value]:
+def distinct_options(options: Value, asker: str = "argmax") -> list[Value]:
     if type(options) not in (*LISTS, Dict, str):
-        raise Fault(f"argmax needs a list of options, not {describe(options)}")
+        raise Fault(f"{asker} needs a list of options, not {describe(options)}")
     if not len(options):
-        raise Fault("argmax has no options to choose from")
+        raise Fault(f"{asker} has no options to choose from")
     return list(dict.fromkeys(elements(options)))
 
 
@@ -89,6 +90,11 @@ class Engine(Calls):
 
     def prob(self, M: Value, x: Value) -> Value:
         return self._number("prob", on_input(self, M, x, "prob"))
+
+    def maxProb(self, M: Value, xs: Value) -> Value:
+        p = greatest_prob(self, [on_input(self, M, x, "maxProb") for x in distinct_options(xs, "maxProb")])
+        self.exposed = self.exposed or isinstance(p, Unknown)
+        return p
 
     def expect(self, f: Value) -> Value:
         return self._number("expect", without_input(self, f, "expect"))
@@ -148,22 +154,28 @@ class Engine(Calls):
     # These pass their arguments one by one: a call with * goes through C, whose stack cannot grow.
 
     def flip(self, p: Value) -> Value:
-        return _certain(self.every_flip(p, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_flip(p, 1, stops), stops)
 
     def choose(self, options: Value) -> Value:
-        return _certain(self.every_choose(options, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_choose(options, 1, stops), stops)
 
     def query(self, M: Value, x: Value, q: Value) -> Value:
-        return _certain(self.every_query(M, x, q, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_query(M, x, q, 1, stops), stops)
 
     def argmax(self, options: Value, f: Value) -> Value:
-        return _certain(self.every_argmax(options, f, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_argmax(options, f, 1, stops), stops)
 
     def sample(self, f: Value) -> Value:
-        return _certain(self.every_sample(f, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_sample(f, 1, stops), stops)
 
     def attempt(self, f: Value) -> Value:
-        return _certain(self.every_attempt(f, 1, stops := {}), stops)
+        stops: Weights = {}
+        return _certain(self.every_attempt(f, 1, stops), stops)
 
     # The tabled form
 
@@ -209,6 +221,8 @@ class Engine(Calls):
         return [(option, chance) for option, chance in sure.items() if chance]
 
     def every_choose(self, options: Value, weight: Weight, stops: Weights) -> Results:
+        if type(options) in LISTS and options:
+            return self._evenly(options)
         weights: Weights = {}
         provisional = False
         for option, share in weighted_options(options):
@@ -228,6 +242,14 @@ class Engine(Calls):
         return self._lower_bounds(
             {option: max(ends(p)[0], 0) for option, p in chances.items()}, weight, stops
         )
+
+    def _evenly(self, options: Value) -> Results:
+        counts: Counter[Value] = Counter(options)
+        if len(counts) > self.room:
+            self.overflow()
+        self.spend(len(options))
+        chances = {count: over(count, len(options)) for count in set(counts.values())}
+        return [(option, chances[count]) for option, count in counts.items()]
 
     def _answers(self, answer: Weights, weight: Weight, stops: Weights) -> Results:
         if CUT not in answer:

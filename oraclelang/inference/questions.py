@@ -1,6 +1,7 @@
 """Putting a question to the backend once, and remembering the answer."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
@@ -10,9 +11,10 @@ from oraclelang.inference import readings
 from oraclelang.inference.machines import InCycle, Machine
 from oraclelang.inference.outcomes import CUT, Ended, Failure, Table, Weights, outcome_of
 from oraclelang.inference.records import OPEN, PARTIAL, Entry, Question
+from oraclelang.runtime.arithmetic import greater
 from oraclelang.runtime.inexact import TIE, Inexact, ends
 from oraclelang.runtime.nesting import Value
-from oraclelang.runtime.unknowns import OUTSIDE, Variable
+from oraclelang.runtime.unknowns import OUTSIDE, Unknown, Variable
 
 if TYPE_CHECKING:
     from oraclelang.inference.engine import Engine
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 GATES = ("query", "argmax")
 NEGLIGIBLE = mpq(1, 10**25)  # so that a weight of 1e-12 has twelve sure digits
 _FIRST_REACH = 12
+_GLANCE = 8
 
 
 def is_open(table: Table) -> bool:
@@ -89,13 +92,18 @@ def is_settled(question: Question) -> bool:
 
 def _answered(engine: "Engine", key: Any) -> Question:
     question, asker = Question(key, engine.horizon - engine.depth), engine.frame
+    engine.fuel -= 3
+    if engine.fuel < 0:
+        engine.refuel()
     engine.frame = question
+    engine.asking += 1
     try:
         question.answer = _ANSWERS[key[0]](engine, question)
     except Stop as stop:
         outcome = outcome_of(stop)
         question.failure = outcome if isinstance(outcome, Failure) else None
     engine.frame = asker
+    engine.asking -= 1
     if engine.cutting and question.low == OUTSIDE:
         answer = question.answer
         if type(answer) is Inexact and answer.provisional and answer.width <= answer.size * NEGLIGIBLE:
@@ -161,6 +169,27 @@ def _by_narrowing(engine: "Engine", key: Any) -> Question:
         frame.marks = marks
         reach += max(4, reach // 4)
     return consult(engine, key)
+
+
+def greatest_prob(engine: "Engine", machines: list[Machine]) -> Value:
+    """Beyond a horizon, a glance bounds each machine, and only one that may be the greatest is followed far."""
+    horizon, key = engine.horizon, tuple(machines)
+    glancing = engine.cutting and engine.depth + _GLANCE < horizon and key not in engine.entangled
+    engine.horizon = engine.depth + _GLANCE if glancing else horizon
+    try:
+        found = [ask(engine, "prob", (machine,)).answer for machine in machines]
+    finally:
+        engine.horizon = horizon
+    rough = set(range(len(machines) * glancing))
+    while rough and not any(isinstance(p, Unknown) for p in found):
+        leader = max(range(len(found)), key=lambda index: ends(found[index])[1])
+        if leader not in rough:
+            return reduce(greater, found)
+        rough.remove(leader)
+        found[leader] = ask(engine, "prob", (machines[leader],)).answer
+    if rough:
+        engine.entangled.add(key)
+    return reduce(greater, found)
 
 
 def ask(engine: "Engine", kind: str, machines: tuple[Machine, ...], threshold: Any = None) -> Question:

@@ -46,7 +46,12 @@ class Sampler(OnePath):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine.limits, Random())
         self.engine = engine
-        self.prob, self.expect, self.dist = engine.prob, engine.expect, engine.dist
+        self.prob, self.maxProb, self.expect, self.dist = (
+            engine.prob,
+            engine.maxProb,
+            engine.expect,
+            engine.dist,
+        )
         self.print, self.plot, self.observe, self.assume = (
             engine.print,
             engine.plot,

@@ -7,6 +7,7 @@ which the solver fills in when the cycle closes.
 from collections.abc import Sequence
 from typing import Any
 
+from oraclelang.errors import LimitError
 from oraclelang.inference import readings
 from oraclelang.inference.machines import Machine, Number
 from oraclelang.inference.outcomes import Table, Weights
@@ -16,11 +17,22 @@ from oraclelang.inference.weights import over
 from oraclelang.runtime.inexact import Inexact, ends, order
 from oraclelang.runtime.unknowns import OUTSIDE, Variable, low_of
 
+_MOST_NESTED = 200
+
 
 def being_answered(machine: Machine) -> Question:
     question = machine.engine.frame
     assert isinstance(question, Question)
     return question
+
+
+def refuse_deep_nesting(machine: Machine) -> None:
+    """For a backend whose questions nest through C, whose stack cannot grow."""
+    if machine.engine.asking > _MOST_NESTED:
+        raise LimitError(
+            f"this backend follows at most {_MOST_NESTED} questions inside one another",
+            "use the exact backend",
+        )
 
 
 class ExactBackend:

@@ -17,7 +17,7 @@ from oraclelang.inference.calls import Abandoned
 from oraclelang.inference.machines import InCycle, Machine, Number, python_number
 from oraclelang.inference.outcomes import Weights
 from oraclelang.inference.records import Question, behind
-from oraclelang.oracles.exact import ExactBackend, being_answered
+from oraclelang.oracles.exact import ExactBackend, being_answered, refuse_deep_nesting
 from oraclelang.runtime.inexact import Inexact, inexact, middle
 from oraclelang.runtime.unknowns import OUTSIDE, low_of
 
@@ -31,11 +31,12 @@ class ForeignBackend(ExactBackend):
         self.name = type(backend).__name__
         if missing := [method for method in _METHODS if not callable(getattr(backend, method, None))]:
             raise SettingError(
-                f"a {self.name} is not a backend: it has no method '{missing[0]}'",
+                f"this {self.name} is not a backend: it has no method '{missing[0]}'",
                 f"a backend is a name, or an object with the methods {', '.join(_METHODS)}",
             )
 
     def _consulted(self, question: Question, *arguments: Any) -> Any:
+        refuse_deep_nesting(question.machines[0])
         answer = None
         try:
             with suppress(InCycle):

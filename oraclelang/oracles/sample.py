@@ -17,7 +17,7 @@ from oraclelang.inference.outcomes import Table, Weights, outcome_of
 from oraclelang.inference.questions import GATES
 from oraclelang.inference.records import ROUGH, Entry, Question, behind
 from oraclelang.inference.sampler import Sampler
-from oraclelang.oracles.exact import ExactBackend
+from oraclelang.oracles.exact import ExactBackend, refuse_deep_nesting
 from oraclelang.runtime.functions import Code, Function, Signature
 from oraclelang.runtime.inexact import middle
 from oraclelang.runtime.nesting import Value
@@ -63,6 +63,7 @@ class SampleBackend(ExactBackend):
         self.estimated = _Estimated(samples or DEFAULT_SAMPLES, random)
 
     def outcomes(self, machine: Machine) -> Table:
+        refuse_deep_nesting(machine)
         return machine.engine.entry(Function(self.estimated, (machine.function,)), machine.arguments)
 
     def _runs(self, table: Table) -> int:
@@ -90,7 +91,7 @@ class SampleBackend(ExactBackend):
 
     def review(self, question: Question) -> str | None:
         if not question.marks & ROUGH:
-            return f"the {question} has standard error 0, since no run tossed a coin"
+            return f"the {question} needed no coin to be tossed, so its standard error is 0"
         rests_on, is_gate = list(behind(question.uses or ())), question.kind in GATES
         if any(other.marks & ROUGH for other in rests_on):
             error = self._error_of_repeats(question, any(other.cycle for other in rests_on))

@@ -40,7 +40,7 @@ class Sweep:
         terms: list[list[Array]] = [[np.zeros((3, 0), int)] for _ in range(len(levels) + 1)]
 
         def send(output: Array, slot: Array, earlier: Array, operand: Array) -> None:
-            level = np.searchsorted(bounds, slot, side="right")
+            level: Array = np.searchsorted(bounds, slot, side="right")
             order = np.argsort(level, kind="stable")
             order = order[slot[order] > 0]
             found, firsts = np.unique(level[order], return_index=True)
