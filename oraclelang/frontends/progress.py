@@ -4,15 +4,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from oraclelang.errors import current_place
 
-if TYPE_CHECKING:
-    from rich.live import Live
-
 _PATIENCE = 1.0  # seconds of silence before the line appears
 _INTERVAL = 0.1
+_ERASE_LINE = "\r\x1b[2K"
 
 
 class ProgressLine:
@@ -24,7 +22,7 @@ class ProgressLine:
         self._start = clock()
         self._due = self._start + _PATIENCE
         self._mid_line = False
-        self._live: Live | None = None
+        self._drawn = False
 
     def __call__(self) -> None:
         now = self._clock()
@@ -34,34 +32,31 @@ class ProgressLine:
 
     def _draw(self, seconds: float) -> None:
         from rich.console import Console
-        from rich.live import Live
         from rich.text import Text
 
-        if self._live is None:
-            console = Console(file=self._terminal)
-            if not console.is_interactive:
-                self._due = float("inf")
-                return
-            self._live = Live(
-                console=console,
-                auto_refresh=False,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            self._live.start()
-            console.show_cursor()  # or it would stay hidden if the process were killed or suspended
+        console = Console(file=self._terminal)
+        if not console.is_interactive:
+            self._due = float("inf")
+            return
         place = current_place()
         where = f", in {place.function or 'the top level'} at {place}" if place else ""
         words = "".join(filter(str.isprintable, f"working for {seconds:.1f} s{where} (Ctrl-C stops it)"))
-        line = Text(words, style="dim")
-        line.truncate(self._live.console.width - 3, overflow="ellipsis")  # room for the echo of ^C
-        self._live.update(line, refresh=True)
+        line = Text(words)
+        line.truncate(console.width - 3, overflow="ellipsis")  # room for the echo of ^C
+        with console.capture() as rendered:
+            console.print(line, style="dim", end="")
+        # Ctrl-C may land anywhere here, so the line is marked first and then written in one piece.
+        self._drawn = True
+        self._write(_ERASE_LINE + rendered.get())
+
+    def _write(self, text: str) -> None:
+        self._terminal.write(text)
+        self._terminal.flush()
 
     def clear(self) -> None:
-        if self._live:
-            self._live.stop()
-            self._live = None
+        if self._drawn:
+            self._write(_ERASE_LINE)
+            self._drawn = False
 
     def make_way(self, text: str) -> None:
         """This text is about to be written to the terminal."""
