@@ -12,9 +12,9 @@ from oraclelang.compiler.scopes import bound_names, target_names
 from oraclelang.errors import Fault, OracleLangError, Place, Source, did_you_mean
 from oraclelang.inference.machines import for_options, on_input, without_input
 from oraclelang.limits import Limits, Watch, in_force
-from oraclelang.modules import STANDARD_LIBRARY, find_module, read_file, refuse_circle, source_of
 from oraclelang.process import Room
 from oraclelang.runtime.functions import Code, Function, Signature
+from oraclelang.sources import STANDARD_LIBRARY, find_module, read_file, refuse_circle, source_of
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 

@@ -1,23 +1,20 @@
 """The questions behind a result, and whether the oracle had any freedom in answering them."""
 
-import json
 from collections.abc import Iterable
-from textwrap import wrap
 from typing import Any, NamedTuple
 
+from oraclelang.diagram import as_dot
 from oraclelang.errors import plural
 from oraclelang.inference.cycles import Cycle
 from oraclelang.inference.questions import GATES
-from oraclelang.inference.records import Question, Record, behind
+from oraclelang.inference.records import Question, behind
 from oraclelang.runtime.inexact import ends, middle
 from oraclelang.runtime.printing import brief
 
 FORCED, TIE, CHOICE = "forced", "tie", "choice"
 _SHOWN = 12
 _SHOWN_OPTIONS = 6
-_MOST_DRAWN = 150
 _LARGEST_COUNTED = 20_000  # unknowns in a cycle
-_LABEL_WIDTH = 26
 _WHOLE = 10_000
 
 
@@ -225,57 +222,7 @@ class Explanation:
         }
 
     def dot(self) -> str:
-        """An arrow leads from each machine to those that it asks about. Arrows within a cycle are red."""
-        lines = {line.question: line for line in self.lines}
-        drawn = {q: None for q in behind(self._asked) if q in lines}
-        kept = list(drawn)[:_MOST_DRAWN]
-        nodes = {machines: f"m{n}" for n, machines in enumerate(dict.fromkeys(q.machines for q in kept))}
-        rows = [
-            "digraph oracle {",
-            "  node [shape=box, style=rounded]",
-            '  top [label="the program", style=""]',
-        ]
-        rows += [
-            f"  {nodes[q.machines]} [label={_quoted(_subject(q))}]"
-            for q in {q.machines: q for q in kept}.values()
-        ]
-        askers: list[tuple[str, Any, Iterable[Record]]] = [("top", None, self._asked)]
-        askers += [(nodes[q.machines], q.cycle, q.uses or ()) for q in kept]
-        shown = set(kept)
-        for node, cycle, uses in askers:
-            for other in (q for q in _nearest(uses, lines) if q in shown):
-                colour = ", color=red" * bool(cycle and other.cycle is cycle)
-                rows.append(
-                    f"  {node} -> {nodes[other.machines]} [label={_quoted(_arrow(lines[other]))}{colour}]"
-                )
-        if len(drawn) > len(kept):
-            rows.append(f'  label="{len(drawn) - len(kept):,} more questions are not drawn"')
-        return "\n".join([*dict.fromkeys(rows), "}"]) + "\n"
-
-
-def _subject(question: Question) -> str:
-    machine = question.machines[0]
-    return f"{brief(machine.function, 60)}(option)" if question.kind == "argmax" else str(machine)
-
-
-def _arrow(line: Line) -> str:
-    question = line.question
-    asked = f"query > {brief(question.threshold)}" if question.kind == "query" else question.kind
-    return f" {asked} \n " + " \n ".join(wrap(line.answered(), _LABEL_WIDTH)) + " "
-
-
-def _quoted(text: str) -> str:
-    """Graphviz reads backslashes and HTML entities even inside quotes."""
-    return json.dumps(text.replace("&", "&amp;"), ensure_ascii=False)
-
-
-def _nearest(records: Iterable[Record], listed: dict[Question, Line]) -> list[Question]:
-    queue, seen = list(dict.fromkeys(records)), set(records)
-    for record in queue:
-        fresh = [] if record in listed else [other for other in record.uses or () if other not in seen]
-        queue += dict.fromkeys(fresh)
-        seen.update(fresh)
-    return [record for record in queue if isinstance(record, Question) and record in listed]
+        return as_dot(self._asked, {line.question: line.answered for line in self.lines})
 
 
 def explain(asked: Iterable[Question]) -> Explanation:

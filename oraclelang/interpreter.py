@@ -33,11 +33,12 @@ from oraclelang.inference.system import Solution, Solver, System
 from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.journal import Journal
 from oraclelang.limits import Limits, Watch, in_force
-from oraclelang.modules import Module, Program, read_file, unindented
+from oraclelang.modules import Module, Program
 from oraclelang.oracles.registry import make_backend
 from oraclelang.process import Room
 from oraclelang.runtime.functions import UNBOUND, Function
 from oraclelang.runtime.nesting import Value, too_deep
+from oraclelang.sources import read_file, unindented
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 

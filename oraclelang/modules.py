@@ -1,4 +1,4 @@
-"""A file's top-level names, and finding the files that it imports."""
+"""A file's top-level names, and the files that it imports."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,67 +9,20 @@ from oraclelang.compiler.definitions import Definition, compile_statement
 from oraclelang.compiler.natives import Native
 from oraclelang.compiler.primitives import PRIMITIVES, SIGNATURES
 from oraclelang.compiler.scopes import bound_names
-from oraclelang.errors import Fault, OracleLangError, Place, SettingError, Source, did_you_mean
+from oraclelang.errors import SettingError, Source, did_you_mean
 from oraclelang.inference.direct import Direct
 from oraclelang.inference.engine import Engine
-from oraclelang.limits import Limits
 from oraclelang.runtime.builtins import BUILTINS
 from oraclelang.runtime.functions import UNBOUND, Cell, Function, Namespace
 from oraclelang.runtime.nesting import Value
+from oraclelang.sources import STANDARD_LIBRARY, find_module, read_file, refuse_circle, source_of
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 
-_PACKAGE = Path(__file__).parent
-STANDARD_LIBRARY = _PACKAGE / "stdlib" if (_PACKAGE / "stdlib").is_dir() else _PACKAGE.parent / "stdlib"
 _REMEMBERED_EXPRESSIONS = 1000
 
 Settings = dict[str, Callable[[], Value]]
 Echo = Callable[[Value], object]
-
-
-def decoded(data: bytes, name: str) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode()
-        place = Place(Source(name, before), len(before))
-        raise OracleLangError(
-            "this file is not UTF-8 text", "save it with the encoding UTF-8", place
-        ) from None
-
-
-def read_file(path: Path, most_characters: int) -> str:
-    try:
-        with path.open("rb") as file:
-            return decoded(file.read(4 * most_characters + 4), str(path))
-    except (OSError, ValueError) as error:
-        raise OracleLangError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def source_of(text: str, name: str, limits: Limits, library: bool = False, serial: int = 0) -> Source:
-    if len(text) > limits.source:
-        limit = limits.reached("source")
-        limit.place = Place(Source(name, text[:80]), 0)
-        raise limit
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return Source(name, text, library, serial)
-
-
-def unindented(text: str) -> str:
-    """A program as it may be written in a Python string that opens with a line break, and so be indented."""
-    if not isinstance(text, str):
-        raise TypeError(f"a program must be a str, not {type(text).__name__}; for a file, use run_file")
-    if text.startswith("\n") and text.lstrip("\n").startswith((" ", "\t")):
-        from textwrap import dedent
-
-        return dedent(text)
-    return text
-
-
-def refuse_circle(path: Path, loading: list[Path]) -> None:
-    if path in loading:
-        route = " imports ".join(other.stem for other in [*loading[loading.index(path) :], path])
-        raise Fault(f"circular import: {route}", "move what both files need into a third")
 
 
 def check_settings(program: tree.Block, source: Source, names: Iterable[str]) -> None:
@@ -81,29 +34,6 @@ def check_settings(program: tree.Block, source: Source, names: Iterable[str]) ->
                 or f"the names that can be set are: {', '.join(assigned) or 'none'}"
             )
             raise SettingError(f"cannot set '{name}': {source.name} has no top-level assignment to it", hint)
-
-
-def module_names(folder: Path | None) -> list[str]:
-    return [path.stem for place in _folders(folder) for path in place.glob("*.ol")]
-
-
-def _folders(folder: Path | None) -> list[Path]:
-    return [folder, STANDARD_LIBRARY] if folder else [STANDARD_LIBRARY]
-
-
-def find_module(name: str, folder: Path | None, importer: Path | None) -> Path:
-    """Beside the importing file, though never that file itself; then in the standard library."""
-    for place in _folders(folder):
-        path = place / f"{name}.ol"
-        if len(name) < 200 and path.is_file() and path.resolve() != importer:
-            return path
-    known = [other for other in module_names(folder) if other != name]
-    hint = (
-        "log, exp, sqrt, flip and choose are built in"
-        if name in ("math", "random")
-        else did_you_mean(name, known)
-    )
-    raise Fault(f"there is no module '{name}' beside this file or in the standard library", hint)
 
 
 class _Loaded(NamedTuple):

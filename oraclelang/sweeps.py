@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from oraclelang.errors import OracleLangError, SettingError
 from oraclelang.interpreter import Interpreter, normal_name
-from oraclelang.modules import check_settings, read_file, source_of, unindented
+from oraclelang.modules import check_settings
+from oraclelang.sources import read_file, source_of, unindented
 from oraclelang.syntax.parser import parse
 
 if TYPE_CHECKING:

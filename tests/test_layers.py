@@ -6,8 +6,8 @@ from support import ROOT
 
 LAYERS = [
     *["version", "errors", "limits", "process", "fitting", "runtime", "syntax", "compiler", "inference"],
-    *["oracles", "pictures", "journal", "explanation", "bridge", "modules", "interpreter", "checking"],
-    *["alternatives", "sweeps", "frontends"],
+    *["oracles", "pictures", "journal", "diagram", "explanation", "bridge", "sources", "modules"],
+    *["interpreter", "checking", "alternatives", "sweeps", "frontends"],
 ]
 # The engine runs compiled code, but never sees a tree or the compiler.
 APART = {(upper, lower) for upper in ("inference", "oracles") for lower in ("syntax", "compiler")}

@@ -10,7 +10,7 @@ from oraclelang.errors import OracleLangError, SettingError, plural
 from oraclelang.frontends.progress import progress_line
 from oraclelang.interpreter import Expression, Interpreter
 from oraclelang.limits import Limits
-from oraclelang.modules import decoded, read_file
+from oraclelang.sources import decoded, read_file
 
 if TYPE_CHECKING:
     from oraclelang.pictures import Picture

@@ -14,10 +14,10 @@ from oraclelang.frontends.helping import look_up
 from oraclelang.frontends.lexer import KEYWORDS, NAME
 from oraclelang.frontends.session import COMMANDS, Session
 from oraclelang.limits import Limits
-from oraclelang.modules import find_module, module_names, read_file, source_of
 from oraclelang.oracles.registry import BUILT_IN
 from oraclelang.runtime.dicts import Dict
 from oraclelang.runtime.functions import Namespace
+from oraclelang.sources import find_module, module_names, read_file, source_of
 from oraclelang.syntax import tree
 from oraclelang.syntax.parser import parse
 

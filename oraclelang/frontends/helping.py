@@ -7,12 +7,13 @@ from oraclelang.compiler.natives import Native
 from oraclelang.compiler.primitives import PRIMITIVES, SIGNATURES
 from oraclelang.errors import Fault
 from oraclelang.interpreter import normal_name
-from oraclelang.modules import Module, module_names
+from oraclelang.modules import Module
 from oraclelang.runtime.builtins import BUILTINS
 from oraclelang.runtime.functions import Function, Namespace
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief, show
 from oraclelang.runtime.values import describe
+from oraclelang.sources import module_names
 
 _SELF = "self\n    The innermost enclosing def, with its captured values. Lambdas see through to it."
 _WIDTH = 80

@@ -193,9 +193,6 @@ class Echelon:
         self.pivots.append((pivot, {key: coefficient * factor for key, coefficient in row.items()}))
         return True
 
-    def remove_last(self) -> None:
-        del self.rank_of[self.pivots.pop()[0]]
-
     def solution(self) -> Row:
         """With every unknown that is still free at 0."""
         values: Row = {CONSTANT: 1}
