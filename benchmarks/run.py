@@ -2,46 +2,22 @@
 
 import argparse
 import math
-import os
 import re
-import subprocess
 import sys
-import threading
-import time
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 from rows import ROWS, Numbers, Row
+from timing import ORACLELANG, Timing, timed
 
 HERE = Path(__file__).parent
-# Every side keeps its bytecode, as an installed package does.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 NOT_REPEATED = 20  # seconds
 AGREEMENT = 1e-4  # relative; Storm iterates only until its values move by 1e-6
 
 
-class Timing(NamedTuple):
-    seconds: float
-    mebibytes: float
-    numbers: Numbers | None  # None if it failed
-
-
-def timed(command: list[str], timeout: float) -> Timing:
-    start = time.perf_counter()
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, text=True, env=ENVIRONMENT, **streams) as process:
-        alarm = threading.Timer(timeout, process.kill)
-        alarm.start()
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        alarm.cancel()
-    lines = [line for line in output.splitlines() if re.fullmatch(r"[][\d\s.,/~e+-]+", line)]
-    numbers = [[Fraction(word) for word in re.findall(r"[^][\s,~]+", line)] for line in lines]
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Timing(seconds, usage.ru_maxrss / unit, numbers if status == 0 and numbers else None)
+def numbers_in(timing: Timing) -> Numbers:
+    lines = [line for line in (timing.output or "").splitlines() if re.fullmatch(r"[][\d\s.,/~e+-]+", line)]
+    return [[Fraction(word) for word in re.findall(r"[^][\s,~]+", line)] for line in lines]
 
 
 def medians(commands: list[list[str]], repeats: int, timeout: float) -> list[Timing]:
@@ -49,44 +25,43 @@ def medians(commands: list[list[str]], repeats: int, timeout: float) -> list[Tim
     runs = [[timed(command, timeout)] for command in commands]
     for _ in range(repeats - 1):
         for command, earlier in zip(commands, runs):
-            if earlier[0].numbers and earlier[0].seconds < NOT_REPEATED:
+            if earlier[0].output and earlier[0].seconds < NOT_REPEATED:
                 earlier.append(timed(command, timeout))
     return [sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2] for timings in runs]
 
 
 def is_right(row: Row, timing: Timing, ours: Timing) -> bool:
-    if timing.numbers is None or ours.numbers is None:
+    numbers, our_numbers = numbers_in(timing), numbers_in(ours)
+    if not numbers or not our_numbers:
         return False
     if row.is_right:
-        return row.is_right(timing.numbers)
-    return math.isclose(timing.numbers[0][0], ours.numbers[0][0], rel_tol=AGREEMENT, abs_tol=1e-300)
+        return row.is_right(numbers)
+    return math.isclose(numbers[0][0], our_numbers[0][0], rel_tol=AGREEMENT, abs_tol=1e-300)
 
 
 def report(row: Row, arguments: argparse.Namespace) -> bool:
     """Whether our answer is right, and agrees with every peer that gave one."""
-    ours_command = [
-        str(Path(sys.executable).with_name("oraclelang")),
-        "run",
-        f"{HERE}/programs/{row.program}.ol",
-    ]
+    ours_command = [ORACLELANG, "run", f"{HERE}/programs/{row.program}.ol"]
     ours_command += [f"--set={setting}" for setting in row.settings.split()] + ["--float"] * row.floating
     scripts = [script for peer in row.peers for script in peer.commands]
     commands = [[arguments.peers, f"{HERE}/peers/{name}", *rest] for name, *rest in map(str.split, scripts)]
     ours, *others = medians([ours_command, *commands], arguments.repeats, arguments.timeout)
     timings, sound = dict(zip(scripts, others)), is_right(row, ours, ours)
     start = f"| {row.name} | {ours.seconds:.2f} | {ours.mebibytes:.0f} |"
-    if not sound or not row.peers:
-        verdict = "WRONG" if not sound else "met" if ours.seconds < (row.most_seconds or 0) else "missed"
+    if not sound:
+        print(f"{start} | | | | {'WRONG' if ours.output else 'FAILED'} |", flush=True)
+        return False
+    if row.most_seconds:
+        verdict = "met" if ours.seconds < row.most_seconds else "missed"
         print(f"{start} | | | | under {row.most_seconds} s: {verdict} |", flush=True)
-        return sound
     for peer in row.peers:
         right = [script for script in peer.commands if is_right(row, timings[script], ours)]
         script = min(right or peer.commands, key=lambda script: timings[script].seconds)
         best, name = timings[script], peer.name + f", {script.split()[1]}" * (len(peer.commands) > 1)
         ratio, gave_up = best.seconds / ours.seconds, best.seconds >= arguments.timeout
         if not right and not gave_up:
-            print(f"{start} {name} | | | | {'DISAGREES' if best.numbers else 'not installed, or failed'} |")
-            sound = sound and not best.numbers
+            print(f"{start} {name} | | | | {'DISAGREES' if best.output else 'not installed, or failed'} |")
+            sound = sound and not best.output
             continue
         over, least = "over " * gave_up, peer.least_ratio
         target = f"{least:.2g}×: {'met' if ratio >= least else 'missed'}" if least else ""

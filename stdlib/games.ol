@@ -41,9 +41,11 @@ def play(policies, rounds):
     for policy in policies:
         checkFunction(policy, "each player's policy")
     checkCount(rounds, "the number of rounds")
-    played = []
+    played, views = [], [[] for policy in policies]
     for t in range(rounds):
-        played += [[move(policy, view(played, me)) for me, policy in enumerate(policies)]]
+        moves = [move(policy, h) for policy, h in zip(policies, views)]
+        played += [moves]
+        views = [h + view([moves], me) for me, h in enumerate(views)]
     return played
 
 def view(played, me):

@@ -11,7 +11,7 @@ from oraclelang.runtime.lists import pack
 
 WATCH_EVERY = 256
 _VOCABULARY = {
-    "__builtins__": {"type": type, "int": int, "tuple": tuple, "len": len},
+    "__builtins__": {"type": type, "int": int, "str": str, "tuple": tuple, "len": len},
     "UNBOUND": UNBOUND,
     "Function": Function,
     "Stop": Stop,

@@ -5,10 +5,11 @@ from functools import cache, partial
 from typing import Any
 
 from oraclelang.compiler.calls import Calls
-from oraclelang.compiler.core import Atom, Jump, Loop, Return, slots
+from oraclelang.compiler.core import Atom, Jump, Loop, Return, is_variable, slots
 from oraclelang.compiler.environment import LATE, SURE
 from oraclelang.compiler.scopes import Names, bound_names, free_names, outer_names
 from oraclelang.errors import Fault
+from oraclelang.limits import check_length
 from oraclelang.runtime.access import keys_to_search
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.printing import brief
@@ -158,12 +159,31 @@ class Lowering(Calls):
             self.assign(target, value)
 
     def _update(self, node: tree.Update) -> None:
-        self.modify(
-            node.target,
-            lambda current: self.operate(
-                node.operator.name, current(), self.value(node.value), node.operator
-            ),
-        )
+        symbol, target = node.operator.name, node.target
+        if symbol == "+" and isinstance(target, tree.Name) and not self.tabled:
+            self._add_to(target.name, self.value(target), self.value(node.value), node.operator)
+        else:
+            self.modify(
+                target, lambda old: self.operate(symbol, old(), self.value(node.value), node.operator)
+            )
+
+    def _add_to(self, name: str, old: Atom, more: Atom, at: tree.Node) -> None:
+        """CPython extends a string in place if one variable alone holds it, so `s += t` need not copy s."""
+
+        def in_place() -> None:
+            self.do("{2}(len({0}) + len({1}), len({1}))", [old, more, self.constant(check_length)], at)
+            if name not in self.locals:
+                self.do("if not {0}.bit: {0}.value = None", [self.constant(self.module.cell(name))], at)
+            self.write(name, self.let("{0} + {1}", [old, more], at, old), at)
+
+        def as_usual() -> None:
+            self.write(name, self.operate("+", old, more, at), at)
+
+        if is_variable(old) and (is_variable(more) or type(self.unit.constants[more]) is str):
+            both_strings = self.let("type({0}) is str and type({1}) is str", [old, more], at)
+            self.cases([lambda: both_strings], [in_place, as_usual], at)
+        else:
+            as_usual()
 
     def _assert(self, node: tree.Assert) -> None:
         test = self.test(node.test)

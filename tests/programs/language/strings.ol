@@ -7,3 +7,20 @@ print("a,b,c".split(",", 1), "a=b".partition("="), "-".join("abc"))  # expect: [
 print("aaa".replace("a", "b", 2), "abc".endswith(["x", "c"]), "abc"[::-1])  # expect: bba 1 cba
 print(["tab\t", None, True], str([1/2, "a"]))  # expect: ["tab\t", None, 1] [1/2, "a"]
 print(1, 2, sep="-", end="!\n")  # expect: 1-2!
+
+# Extending a string changes no other name for it.
+grown = "a" * 2
+kept = [grown]
+def seen():
+    return grown
+for letter in "bc":
+    earlier = grown
+    grown += letter
+    grown += grown
+print(kept, earlier, seen())  # expect: ["aa"] aabaab aabaabcaabaabc
+
+def doubled(text):
+    first = lambda: text
+    text += text
+    return [first(), text]
+print(doubled(earlier), earlier)  # expect: ["aabaab", "aabaabaabaab"] aabaab
