@@ -69,6 +69,10 @@ LIBRARY = [
         "    return lambda h, a: flip(bias if a else 1/2)\n"
         "past = rollout(lambda h, a: flip(), lambda h: flip(), n)\n"
         "print(AIXI(prior, [0, 1], lambda e: e, 1/2, n + 2)(past))"),
+    Job("embedded and agents, adapters", 200, "from agents import policyFromAgent\nfrom games import facing\n"
+        "from embedded import dual, env, hardened, rollout\n"
+        "policy = hardened(policyFromAgent(lambda oa, o: len(oa) % 2, 0))\n"
+        "print(len(rollout(env(dual(facing(lambda h: flip()), policy)), policy, n)))"),
     Job("games, play", 500, "from games import play, trembling\n"
         "copycat = trembling(lambda h: 1 if h == [] else h[-1][1][1], [0, 1], 1/10)\n"
         "print(len(play([copycat, copycat], n)))"),

@@ -23,8 +23,8 @@ def policyFromAgent(agent, first):
     checkFunction(agent, "the agent")
     def policy(h):
         checkHistory(h)
-        seen = [first] + [e for a, e in h]
-        return sample(lambda: agent(zip(seen, [a for a, e in h]), seen[-1]))
+        oa, o = observationsFirst(h, first)
+        return sample(lambda: agent(oa, o))
     return policy
 
 def worldFromEnvironment(mu, first):
@@ -33,6 +33,19 @@ def worldFromEnvironment(mu, first):
     def world(oa):
         if oa == []:
             return first
-        h = zip([a for o, a in oa], [o for o, a in oa[1:]])
+        h = actionsFirst(oa)
         return sample(lambda: mu(h, oa[-1][1]))
     return world
+
+# Helpers. Each builds on its result for the step before, so a long history is not gone through again at every step.
+
+def observationsFirst(h, first):
+    """A history of [action, percept] as [oa, the observation that has no action yet]."""
+    if h == []:
+        return [[], first]
+    (oa, o), (a, e) = self(h[:-1], first), h[-1]
+    return [oa + [[o, a]], e]
+
+def actionsFirst(oa):
+    """A history oa as one of [action, percept], less its first observation and its last action."""
+    return [] if len(oa) < 2 else self(oa[:-1]) + [[oa[-2][1], oa[-1][0]]]

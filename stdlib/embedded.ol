@@ -30,7 +30,7 @@ def dual(mu, policy):
     checkFunction(policy, "the policy")
     def interaction(x):
         checkSequence(x)
-        h = zip(x[::2], x[1::2])
+        h = paired(x)
         return sample(lambda: mu(h, x[-1])) if len(x) % 2 else sample(lambda: policy(h))
     return interaction
 
@@ -53,6 +53,12 @@ def policyOf(nu):
 def flat(h):
     """A history as the list a1, e1, a2, e2, ..."""
     return [] if h == [] else self(h[:-1]) + h[-1]
+
+def paired(x):
+    """The list a1, e1, a2, e2, ... as a history, less a last action that has no percept yet."""
+    if len(x) < 2:
+        return []
+    return self(x[:-1]) if len(x) % 2 else self(x[:-2]) + [x[-2:]]
 
 def sequenceProb(nu, x):
     """The semimeasure nu(x): the probability that nu's output starts with x."""
@@ -190,11 +196,14 @@ def selfAIXI(policyPrior, envPrior, actions, rewardOf, gamma, lifetime):
 def hardened(policy):
     """Equations 15 and 16: a deterministic policy that ignores the actions on record, and works out its own again."""
     checkFunction(policy, "the policy")
+    def withOwnActions(h):
+        if h == []:
+            return []
+        own, (recorded, e) = self(h[:-1]), h[-1]
+        return own + [[sample(lambda: policy(own)), e]]
     def hardenedPolicy(h):
         checkHistory(h)
-        own = []
-        for recorded, e in h:
-            own += [[sample(lambda: policy(own)), e]]
+        own = withOwnActions(h)
         return sample(lambda: policy(own))
     return hardenedPolicy
 

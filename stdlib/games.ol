@@ -57,13 +57,17 @@ def facing(opponent):
     checkFunction(opponent, "the opponent's policy")
     def environment(h, a):
         checkHistory(h)
-        return [a, move(opponent, view([moves for own, moves in h], 1))]
+        return [a, move(opponent, otherSide(h))]
     return environment
 
 # Helpers
 
 def move(policy, h):
     return sample(lambda: policy(h))
+
+def otherSide(h):
+    """One player's history of a game for two, as the other saw it."""
+    return [] if h == [] else self(h[:-1]) + view([h[-1][1]], 1)
 
 def utilities(payoffs, moves):
     assert kindOf(payoffs) == "function" or moves in payoffs, f"payoffs has no entry for the moves {moves}"
