@@ -39,9 +39,9 @@ def _solved(number: int, cycle: Cycle) -> Solved:
     from oraclelang.oracles.solver.census import QUICK, Census
     from oraclelang.oracles.solver.search import laid_out
 
-    system = cycle.system._replace(demands=[])
-    if len(system.wanted) > _LARGEST_COUNTED:
+    if cycle.system is None or len(cycle.system.wanted) > _LARGEST_COUNTED:
         return Solved(number, 1, False, False, set())
+    system = cycle.system._replace(demands=[])
     with laid_out(system) as circuit:
         census = Census(system, circuit, QUICK)
         solutions = list(census)

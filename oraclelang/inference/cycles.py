@@ -1,13 +1,11 @@
 """Closing a cycle: writing its equations, and putting the solution back as plain numbers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import gmpy2
-from gmpy2 import mpq
-
-from oraclelang.errors import Fault, Paradox, Stop
-from oraclelang.inference import equations, readings
+from oraclelang.errors import Fault, Paradox, Stop, Unsettled
+from oraclelang.inference import equations, readings, settling
 from oraclelang.inference.outcomes import (
     CUT,
     DIVERGED,
@@ -19,9 +17,9 @@ from oraclelang.inference.outcomes import (
     add_weight,
     outcome_of,
 )
-from oraclelang.inference.questions import GATES
+from oraclelang.inference.questions import GATES, is_settled
 from oraclelang.inference.records import FREE, OPEN, PARTIAL, Entry, Question
-from oraclelang.inference.system import Solution, System
+from oraclelang.inference.system import System
 from oraclelang.inference.weights import as_number, shortened
 from oraclelang.runtime.arithmetic import CONTINUOUS
 from oraclelang.runtime.comparing import equal, listing_order
@@ -39,9 +37,9 @@ _LISTED = 6
 class Cycle:
     """A solved cycle, kept for explanations."""
 
-    def __init__(self, questions: list[Question], system: System) -> None:
+    def __init__(self, questions: list[Question], system: System | None) -> None:
         self.questions = questions
-        self.system = system
+        self.system = system  # unless some runs were cut off
         self.gates = [question for question in questions if question.kind in GATES]  # as in the system
 
     def lines(self) -> list[str]:
@@ -49,12 +47,6 @@ class Cycle:
         shown = [f"  {question.place or '?'}: {question}" for question in ranked[:_LISTED]]
         more = len(self.questions) - _LISTED
         return ["the cycle runs through:", *shown, *[f"  ... {more:,} more"] * (more > 0)]
-
-
-def short_fraction(number: Any) -> Any:
-    """An exact number just below this one, short enough to keep multiplying."""
-    with gmpy2.context(precision=128, round=gmpy2.RoundDown):
-        return mpq(gmpy2.mpfr(number))
 
 
 def conditioned(engine: "Engine", entry: Entry) -> Table:
@@ -85,29 +77,34 @@ def close(engine: "Engine", root: Entry) -> None:
     )
     guards = [guard for guard in engine.guards if guard[0].low >= root.position]
     guarded, demands = [unknown for unknown, _ in guards], None if root.position else engine.demands
-    written = equations.Equations(entries, questions, guarded, engine.floating, demands)
-    cycle = Cycle(questions, written.system)
-    solution = engine.solver(written.system)
-
-    del engine.stack[root.position :]
-    engine.guards = [guard for guard in engine.guards if guard[0].low < root.position]
     marks = 0
     for record in records:
         marks |= record.marks
+    write = partial(
+        equations.Equations, entries, questions, guarded, engine.floating, demands, engine.exposed
+    )
+    try:
+        solved = settling.solved(engine, write)
+    except Unsettled:
+        solved = None
+    cycle = Cycle(questions, None if marks & PARTIAL or not solved else solved.written.system)
+
+    del engine.stack[root.position :]
+    engine.guards = [guard for guard in engine.guards if guard[0].low < root.position]
     for record in records:
         record.marks, record.low, record.allowance = marks & ~OPEN, OUTSIDE, root.allowance
     for question in questions:
         question.cycle = cycle
-    if solution is None:
-        _unsolved(entries, cycle, partial=bool(marks & PARTIAL))
+    if solved and solved.solution:
+        _Filing(engine, root, solved, cycle).file(entries, guards)
     else:
-        _Filing(engine, root, written, cycle, solution).file(entries, guards)
+        _unsolved(entries, cycle, partial=bool(marks & PARTIAL) and not (solved and demands))
     free = FREE * any(question.free for question in questions)
     for entry in entries:
         entry.member = None
     for record in records:
         record.marks |= free
-        engine.memo.finished(record, marks & PARTIAL)
+        engine.memo.finished(record, record.marks & PARTIAL)
     engine.exposed = engine.exposed and bool(engine.stack)
 
 
@@ -126,14 +123,12 @@ def _unsolved(entries: list[Entry], cycle: Cycle, partial: bool) -> None:
 
 
 class _Filing:
-    def __init__(
-        self, engine: "Engine", root: Entry, written: equations.Equations, cycle: Cycle, solution: Solution
-    ) -> None:
+    def __init__(self, engine: "Engine", root: Entry, solved: settling.Solved, cycle: Cycle) -> None:
+        assert solved.solution
         self.engine = engine
         self.position = root.position
-        self.written = written
+        self.written, self.solution, self.rough = solved.written, solved.solution, solved.rough
         self.cycle = cycle
-        self.solution = solution
         self.faulty = False
         self.plain: dict[Unknown, Value] = {}
         self.resolved: Callable[[Value], Value] = (
@@ -177,7 +172,7 @@ class _Filing:
 
     def file(self, entries: list[Entry], guards: Sequence[tuple[Unknown, Any]]) -> None:
         questions = self.cycle.questions
-        for gate in self.cycle.gates if not (self.engine.floating or self.engine.cutting) else ():
+        for gate in self.cycle.gates if not (self.engine.floating or self.rough) else ():
             if type(gate.threshold) in EXACT and type(gate.scores[1]) is Variable:
                 if all(map(self.solution, gate.answer.values())):
                     self.plain[gate.scores[1]] = gate.threshold  # exactly, even if the chances are irrational
@@ -194,18 +189,22 @@ class _Filing:
         for unknown, most in guards:
             low, high = ends(self.solution(unknown))
             self.faulty = self.faulty or high < 0 or (most is not None and low > most)
-        if self.engine.cutting:
-            self._blur(entries)
         if self.engine.exposed:
             for question in questions:
                 self._file_under_plain_key(question)
-        if self.faulty and questions:
-            # An error counts only where the solution leads. So keep the answers, and run the calls again.
+        for question in questions:
+            if question.kind == "sample" and self.rough:
+                self.engine.memo.forget(question)
+            elif question.answer is not None and is_settled(question):
+                question.marks &= ~PARTIAL
+        if (self.faulty or self.rough) and questions:
+            # An error counts only where the solution leads, and a rough solution's tables are no true bounds.
+            # So keep the answers, and run the calls again.
             for entry in entries:
-                if not readings.failure_in(entry):
+                if self.rough or not readings.failure_in(entry):
                     self.engine.memo.forget(entry)
             for question in questions:
-                question.recheck = True
+                question.recheck = self.faulty
 
     def _answer(self, question: Question) -> None:
         tables = [self._given(table, machine) for table, machine in zip(question.tables, question.machines)]
@@ -236,38 +235,6 @@ class _Filing:
             table = limit if limit.values or limit.stops else table
         return readings.conditioned(table, machine)
 
-    def _blur(self, entries: list[Entry]) -> None:
-        """Widen a solution that rests on cut-off runs, unless the bounds alone force each of its answers."""
-        questions = self.cycle.questions
-        doubt = max([self.written.doubt, *map(self._doubt, questions)])
-        if not doubt or (
-            not self.engine.exposed and all(_is_clear(gate, doubt) for gate in self.cycle.gates)
-        ):
-            return
-        # A solution moves in proportion to the doubt, or to its square root where two solutions meet.
-        margin = short_fraction(gmpy2.sqrt(doubt))
-        for question in questions:
-            if question.answer is None:
-                continue
-            if question.kind in GATES:
-                question.answer = _lowered(question.answer, margin)
-            elif question.kind == "sample":
-                question.answer = _lowered_table(question.answer, margin)
-            else:
-                reach = margin * max(1, abs(middle(question.answer)))
-                question.answer = readings.widened(question.answer, -reach, reach)
-        for entry in entries:
-            table = _lowered_table(entry, margin)
-            entry.values, entry.stops = table.values, table.stops
-
-    def _doubt(self, question: Question) -> Any:
-        if question.answer is None:
-            return 0 if question.failure else 1
-        tables = [self._given(table, machine) for table, machine in zip(question.tables, question.machines)]
-        return max(ends(readings.cut_weight(table.stops))[1] for table in tables) * (
-            question.kind != "sample"
-        )
-
     def _file_under_plain_key(self, question: Question) -> None:
         try:
             machines = tuple(
@@ -296,31 +263,8 @@ class _Filing:
 
 
 def _agree(first: Weights | None, second: Weights | None) -> bool:
-    if first is None or second is None or CUT in first or CUT in second:
+    if first is None or second is None:
         return True
     return all(
         equal(as_number(first.get(key, 0), False), as_number(second.get(key, 0), False)) for key in first
-    )
-
-
-def _is_clear(gate: Question, doubt: Any) -> bool:
-    if gate.answer is None or len(gate.answer) != 1:
-        return False
-    (best,) = gate.answer
-    margin = doubt if gate.kind == "query" else 0  # an expectation carries its own bounds
-    others = [ends(score)[1] for index, score in enumerate(gate.scores) if index != best]
-    return all(ends(gate.scores[best])[0] - margin > other for other in others)
-
-
-def _lowered(weights: Weights, margin: Any) -> Weights:
-    sure = {key: short_fraction(ends(weight)[0]) - margin for key, weight in weights.items()}
-    kept = {key: weight for key, weight in sure.items() if weight > 0 and key != CUT}
-    return kept | {CUT: 1 - sum(kept.values())}
-
-
-def _lowered_table(table: Table, margin: Any) -> Table:
-    weights = _lowered(readings.with_stops(table), margin)
-    return Table(
-        {key: weight for key, weight in weights.items() if not isinstance(key, Outcome)},
-        {key: weight for key, weight in weights.items() if isinstance(key, Outcome)},
     )

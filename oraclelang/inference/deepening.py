@@ -31,6 +31,7 @@ _GROWTH = 10
 _FIRST_HORIZON = 8
 _SMALL_PASS = 3000
 _FAR = 100
+_PATIENCE = 100_000  # steps of passes, after which a cycle's answers need only be clear
 
 
 def _roomy(function: Callable[[Engine, Any], Question]) -> Callable[[Engine, Any], Question]:
@@ -98,15 +99,16 @@ class _Search:
         self.spent = 0
         self.best: Question | None = None
         self.horizon = self.step = _FIRST_HORIZON
-        self.cost = 0
+        self.cost = self.all_costs = 0
 
     def deepen(self, budget: int) -> Question | None:
         engine, effort = self.engine, self.engine.limits.effort
         stop, good_enough = min(self.spent + budget, effort), False
         while self.spent < stop:
+            engine.hurried = self.all_costs > _PATIENCE
             question = _attempt(engine, self.key, True, self.horizon, stop - self.spent)
             cost = engine.strain + TANK - engine.fuel + self.horizon
-            self.spent += cost
+            self.spent, self.all_costs = self.spent + cost, self.all_costs + cost
             if question is not None:
                 self.best = question
                 if question.failure or _is_within(question, precisely=True):
@@ -116,7 +118,7 @@ class _Search:
                 elif not good_enough and _looseness(question)[0] < 0.9:
                     stop = effort
                 self._lengthen(cost)
-            _end_pass(engine, final=False)
+            _end_pass(engine)
         else:
             if not good_enough:
                 return None
@@ -136,11 +138,9 @@ class _Search:
         self.horizon, self.cost = self.horizon + self.step, cost
 
 
-def _end_pass(engine: Engine, final: bool) -> None:
+def _end_pass(engine: Engine) -> None:
     for record in engine.memo.partial:
-        if final and type(record) is Question and record.kind in GATES and is_settled(record):
-            record.marks &= ~PARTIAL  # the result rests on this answer, so it stands
-        elif record.marks & PARTIAL:
+        if record.marks & PARTIAL:
             engine.memo.forget(record)
     engine.memo.partial.clear()
 
@@ -169,9 +169,6 @@ def _looseness(question: Question) -> tuple[Any, Any]:
         cut = ends(readings.cut_weight(table.stops))[1] if table else 1
         widest = max((number.width / number.size for number in numbers), default=0)
         return max(cut, widest), max(cut * TIE / NEGLIGIBLE / 10, widest)
-    if question.kind in GATES and question.answer is not None:
-        cut = ends(readings.cut_weight(question.answer))[1]
-        return cut, cut
     if type(question.answer) is Inexact and question.answer.provisional:
         return question.answer.width, question.answer.width / question.answer.size
     if question.answer is not None:
@@ -186,7 +183,7 @@ def _is_within(question: Question, precisely: bool) -> bool:
 
 
 def _finalised(engine: Engine, question: Question) -> Question:
-    _end_pass(engine, final=True)
+    _end_pass(engine)
     if question.failure:
         return question
     settle = number_mapper(lambda number: Inexact(number.low, number.high))

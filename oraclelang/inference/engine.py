@@ -30,7 +30,7 @@ from oraclelang.inference.outcomes import (
 from oraclelang.inference.questions import ask, consult, greatest_prob, is_open
 from oraclelang.inference.records import OPEN, PARTIAL, ROUGH, Entry
 from oraclelang.inference.system import Solver
-from oraclelang.inference.weights import over, probability, weighted_options
+from oraclelang.inference.weights import over, probability, short_fraction, weighted_options
 from oraclelang.limits import Limits
 from oraclelang.runtime.dicts import Dict
 from oraclelang.runtime.functions import Cell, Code, Function
@@ -74,6 +74,7 @@ class Engine(Calls):
         self.demands: list[tuple[Unknown, Any]] | None = None  # a list while `assume` holds everything open
         self._runs_directly = not (backend.counted or backend.estimates)
         self._taker = SimpleNamespace(call=lambda *call: call, read=self.read)  # a runner that makes no call
+        self.hurried = False  # whether looking beyond the horizon has grown costly
         self.exposed = False  # whether a program has been handed an unsolved number
 
     def close(self, root: Entry) -> None:
@@ -214,7 +215,7 @@ class Engine(Calls):
 
     def _lower_bounds(self, lower: Weights, weight: Weight, stops: Weights) -> Results:
         """Keep what is sure of each chance, and count the rest as cut off."""
-        sure = {option: cycles.short_fraction(chance) for option, chance in lower.items()}
+        sure = {option: short_fraction(chance) for option, chance in lower.items()}
         self.frame.marks |= PARTIAL
         if rest := 1 - sum(sure.values()):
             add_weight(stops, CUT, weight * rest)
@@ -251,20 +252,14 @@ class Engine(Calls):
         chances = {count: over(count, len(options)) for count in set(counts.values())}
         return [(option, chances[count]) for option, count in counts.items()]
 
-    def _answers(self, answer: Weights, weight: Weight, stops: Weights) -> Results:
-        if CUT not in answer:
-            return answer.items()
-        add_weight(stops, CUT, weight * answer[CUT])
-        return [pair for pair in answer.items() if pair[0] is not CUT]
-
     def every_query(self, M: Value, x: Value, q: Value, weight: Weight, stops: Weights) -> Results:
         machine = on_input(self, M, x, "query")
-        return self._answers(ask(self, "query", (machine,), number(q, "the threshold")).answer, weight, stops)
+        return ask(self, "query", (machine,), number(q, "the threshold")).answer.items()  # type: ignore[no-any-return]
 
     def every_argmax(self, options: Value, f: Value, weight: Weight, stops: Weights) -> Results:
         choices = distinct_options(options)
         answer = ask(self, "argmax", for_options(self, choices, f)).answer
-        return [(choices[index], chance) for index, chance in self._answers(answer, weight, stops)]
+        return [(choices[index], chance) for index, chance in answer.items()]
 
     def every_sample(self, f: Value, weight: Weight, stops: Weights) -> Results:
         table = (

@@ -1,14 +1,17 @@
 """Writes the equations of a cycle whose members have found all of their outcomes.
 
-While solving, a run that fails or is cut off counts as one that never halts, and p lies midway in its interval.
+While solving, a run that fails counts as one that never halts, and p lies midway in its interval. What is not
+known, because runs were cut off, is put at the next of the `leans`: 0 for its least, and 1 for its greatest.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from gmpy2 import mpq
 
 from oraclelang.errors import Stop
 from oraclelang.inference.outcomes import DIVERGED, Cut, Outcome, Rejected, Table, Weights, add_weight
-from oraclelang.inference.readings import with_stops
+from oraclelang.inference.readings import cut_weight, with_stops
 from oraclelang.inference.records import Entry, Forward, Question
 from oraclelang.inference.system import Gate, Solution, System
 from oraclelang.inference.weights import over
@@ -58,33 +61,45 @@ class Equations:
         guards: list[Any],
         floating: bool,
         demands: list[tuple[Any, Any]] | None,
+        exposed: bool,
+        leans: Iterator[Any],
     ) -> None:
+        self.leans = leans
         self.leanings: list[Gate] | None = None if demands is None else []  # where each free p may lie
         self.tables: dict[Table, Weights] = {}  # each member's outcomes, as nodes
         self.conditioned: dict[Table, Weights] = {}  # the same given its observations, where it has any
         self.accepted: dict[Table, Any] = {}
-        self.doubt: Any = 0  # the widest bounds among numbers from outside that are not settled yet
+        self.own_margins: dict[Variable, Any] = {}  # as in the system, but without those of the values
+        self.boundless: list[Any] = []  # the weights of cut-off runs that could return any number
         recursive = _recursive(entries)
         for entry in entries:
             self._define(entry, entry in recursive)
         gates, values = [], []
         for question in questions:
-            if question.kind == "argmax":
-                gates.append(Gate(list(question.answer.values()), self._utilities(question.tables)))
-            elif question.kind == "query":
-                gates.append(Gate(list(question.answer.values()), [*map(self._noted, question.scores)]))
-            elif question.kind == "expect":
-                question.answer.left = self._mean(question.tables[0], 0)
+            if question.kind in ("expect", "prob"):
+                define = self._define_p if question.kind == "prob" else self._define_mean
+                self._note_margin(question.answer, [define(question.answer, question.tables[0])])
                 values.append(question.answer)
-            elif question.kind == "prob":
-                self._define_p(question.answer, question.tables[0])
-                values.append(question.answer)
+        margins = dict(self.own_margins)
+        of_values = [sum(margins.values())] if exposed and margins else []
+        for question in questions:
+            if question.kind in ("argmax", "query"):
+                utilities, doubts = zip(*self._utilities(question))
+                gates.append(Gate(list(question.answer.values()), list(utilities)))
+                self._note_margin(first := gates[-1].chances[0], doubts)
+                if first in self.own_margins or of_values:
+                    margins[first] = sum(of_values, self.own_margins.get(first, 0))
             for table in question.tables:
                 self._condition(table)
         wanted = [
             node for nodes in (*self.tables.values(), *self.conditioned.values()) for node in nodes.values()
         ]
-        self.system = System(gates + (self.leanings or []), values, wanted + guards, floating, demands or [])
+        wanted += [*guards, *self.boundless, *self.own_margins.values(), *margins.values()]
+        self.system = System(gates + (self.leanings or []), values, wanted, floating, demands or [], margins)
+
+    def _note_margin(self, variable: Variable, doubts: Iterable[Any]) -> None:
+        if margin := sum(doubts):
+            self.own_margins[variable] = margin
 
     def _define(self, entry: Entry, recursive: bool) -> None:
         member = entry.member
@@ -125,10 +140,15 @@ class Equations:
             kept, total = self._parts(table)
             self.conditioned[table] = {outcome: node / total for outcome, node in kept.items()}
 
-    def _define_p(self, p: Variable, table: Table) -> None:
+    def _define_p(self, p: Variable, table: Table) -> Any:
+        """Returns its margin, as does `_define_mean`."""
         kept, total = self._parts(table)
         ones = sum(node for outcome, node in kept.items() if _bit(outcome) == 1)
-        others = [node for outcome, node in kept.items() if _bit(outcome) not in (0, 1)]
+        others = [
+            x for outcome, x in kept.items() if _bit(outcome) not in (0, 1) and type(outcome) is not Cut
+        ]
+        if cut := cut_weight(kept):
+            ones = ones + cut * next(self.leans)
         if not kept or not others:
             p.left = over(ones, total) if kept else over(1, 2)
             p.right = p.left, p.left
@@ -139,24 +159,42 @@ class Equations:
                 self.leanings.append(Gate([share, Variable("gate", 0)], [0, 0]))
             p.left = over(ones + sum(others) * share, total)
             p.right = over(ones, total), over(ones + sum(others), total)
+        return cut and over(cut, total)
 
-    def _noted(self, number: Any) -> Any:
+    def _define_mean(self, mean: Variable, table: Table) -> Any:
+        mean.left, margin = self._mean(table, 0)
+        return margin
+
+    def _between(self, low: Any, high: Any) -> tuple[Any, Any]:
+        """A number that stands for any between these, and how far it may be out."""
+        width = mpq(high) - mpq(low)
+        return mpq(low) + next(self.leans) * width, width
+
+    def _taken(self, number: Any) -> tuple[Any, Any]:
         if type(number) is Inexact and number.provisional:
-            self.doubt = max(self.doubt, number.width)
-        return number
+            return self._between(number.low, number.high)
+        return number, self.own_margins.get(number, 0) if type(number) is Variable else 0
 
-    def _mean(self, table: Table, origin: Any) -> Any:
+    def _mean(self, table: Table, origin: Any) -> tuple[Any, Any]:
         kept, total = self._parts(table)
-        terms = [
-            node * self._noted(value - origin)
-            for value, node in kept.items()
-            if type(value) in NUMBERS and value != origin
-        ]
-        return over(sum(terms), total) if terms else 0
+        terms, doubts = [], []
+        for outcome, node in kept.items():
+            if type(outcome) is Cut and outcome.identity is None:
+                self.boundless.append(node)
+            elif type(outcome) is Cut or type(outcome) in NUMBERS:
+                value, doubt = (
+                    self._between(*outcome.identity) if type(outcome) is Cut else self._taken(outcome)
+                )
+                if value != origin:
+                    terms.append(node * (value - origin))
+                if doubt:
+                    doubts.append(node * doubt)
+        return over(sum(terms), total) if terms else 0, over(sum(doubts), total) if doubts else 0
 
-    def _utilities(self, tables: list[Table]) -> list[Any]:
-        """Measured from the least payoff, so that adding a constant to all of them changes nothing."""
-        least = min(
-            (value for table in tables for value in outcomes(table) if type(value) in EXACT), default=0
-        )
-        return [self._mean(table, least) for table in tables]
+    def _utilities(self, question: Question) -> list[tuple[Any, Any]]:
+        """Each with its margin. Payoffs are measured from the least, so that adding to all changes nothing."""
+        if question.kind == "query":
+            return [*map(self._taken, question.scores)]
+        payoffs = (value for table in question.tables for value in outcomes(table) if type(value) in EXACT)
+        least = min(payoffs, default=0)
+        return [self._mean(table, least) for table in question.tables]

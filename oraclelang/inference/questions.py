@@ -70,6 +70,11 @@ def _dist(engine: "Engine", question: Question) -> Value:
     return readings.distribution(table, machine, TIE) if ends(cut)[1] <= NEGLIGIBLE else None
 
 
+def _assume(engine: "Engine", question: Question) -> bool | None:
+    table = engine.entry(question.machines[0].function, ())
+    return None if readings.cut_weight(table.stops) else True
+
+
 _ANSWERS: dict[str, Callable[["Engine", Question], Any]] = {
     "prob": lambda engine, question: engine.backend.prob(question.key[1][0]),
     "query": lambda engine, question: engine.backend.query(question.machines[0], question.threshold),
@@ -77,7 +82,7 @@ _ANSWERS: dict[str, Callable[["Engine", Question], Any]] = {
     "expect": _expect,
     "sample": _sample,
     "dist": _dist,
-    "assume": lambda engine, question: len(engine.entry(question.machines[0].function, ()).values),
+    "assume": _assume,
 }
 
 
@@ -85,8 +90,8 @@ def is_settled(question: Question) -> bool:
     answer = question.answer
     if type(answer) is Inexact:
         return not answer.provisional
-    if isinstance(answer, Table | dict):
-        return not readings.cut_weight(answer.stops if isinstance(answer, Table) else answer)
+    if isinstance(answer, Table):
+        return not readings.cut_weight(answer.stops)
     return answer is not None or question.failure is not None
 
 

@@ -25,6 +25,7 @@ class System(NamedTuple):
     wanted: list[Any]  # other nodes whose solved values will be asked for
     floating: bool
     demands: list[tuple[Any, Any]]  # nodes that must take a given value
+    margins: dict[Variable, Any]  # how far cut-off runs could move a value, or (by its first chance) a gate
 
 
 Solution = Callable[[Any], Any]  # from a node to its value, an exact fraction or an Inexact

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import gmpy2
 from gmpy2 import mpfr, mpq, mpz
 
 from oraclelang.errors import Fault
@@ -28,6 +29,12 @@ def over(weight: Weight, total: Weight) -> Weight:
 def shortened(weight: Weight) -> Weight:
     """What --float does to a fraction that has grown long. Its exponent has 30 bits, so it cannot underflow."""
     return mpfr(weight) if type(weight) is mpq and is_long(weight) else weight
+
+
+def short_fraction(number: Any) -> Any:
+    """An exact number just below this one, short enough to keep multiplying."""
+    with gmpy2.context(precision=128, round=gmpy2.RoundDown):
+        return mpq(mpfr(number))
 
 
 def as_number(weight: Weight, floating: bool) -> Value:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from oraclelang.errors import Unsettled
+
 OUTSIDE = 1 << 29  # the depth of something that belongs to no open cycle
 
 
@@ -81,6 +83,8 @@ def low_of(number: Any) -> int:
 
 
 def shared(op: str, left: Any, right: Any = None) -> Unknown:
+    if getattr(left, "provisional", False) or getattr(right, "provisional", False):
+        raise Unsettled  # a solver takes its constants as given
     if op in ("+", "*") and not isinstance(left, Unknown):
         left, right = right, left
     holder = left if isinstance(left, Unknown) else right

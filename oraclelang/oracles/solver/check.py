@@ -21,8 +21,12 @@ def at_least(circuit: Circuit, a: Any, b: Any) -> bool:
     return (type(a) is mpfr or type(b) is mpfr) and bool(b - a <= circuit.tolerance * max(abs(a), abs(b)))
 
 
+def margin(circuit: Circuit, row: int, values: list[Any]) -> Any:
+    return values[circuit.margins[row]] if row in circuit.margins else 0
+
+
 def best_options(circuit: Circuit, gate: Choice, values: list[Any]) -> list[int]:
-    top = max(values[row] for row in gate.utilities)
+    top = max(values[row] for row in gate.utilities) - margin(circuit, gate.chances[0], values)
     return [chance for chance, row in zip(*gate) if at_least(circuit, values[row], top)]
 
 

@@ -55,6 +55,7 @@ class Circuit:
         for node in system.wanted:
             if isinstance(node, Unknown):
                 self._row(node)
+        self.margins = {self._row(key): self._row(margin) for key, margin in system.margins.items()}
         self._drain()
         self._held = held
         self.values: list[int] = []
@@ -189,8 +190,7 @@ class Circuit:
             return constant
         if constant.low <= 0 <= constant.high:
             return 0
-        if not constant.provisional:
-            self.noise = max(self.noise, constant.width / constant.size)
+        self.noise = max(self.noise, constant.width / constant.size)
         return constant.low if self.floating else mpfr(constant.low, 256)
 
     def inputs(self, row: int) -> Iterable[int]:

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from oraclelang.oracles.solver.check import TREMBLE_PRECISION, at_least, tremble_size, trembled, verified
+from oraclelang.oracles.solver.check import (
+    TREMBLE_PRECISION,
+    at_least,
+    margin,
+    tremble_size,
+    trembled,
+    verified,
+)
 from oraclelang.oracles.solver.circuit import Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation, ImpossibleEvidence, Point, recognised
 from oraclelang.oracles.solver.linear import CONSTANT, Echelon, Row, Singular, add_multiple
@@ -42,7 +49,11 @@ def is_exact(circuit: Circuit, values: list[Any]) -> bool:
 
 
 def meets(circuit: Circuit, values: list[Any], demands: Demands) -> bool:
-    return all(at_least(circuit, values[row], p) and at_least(circuit, p, values[row]) for row, p in demands)
+    return all(
+        at_least(circuit, values[row] + slack, p) and at_least(circuit, p, values[row] - slack)
+        for row, p in demands
+        for slack in [margin(circuit, row, values)]
+    )
 
 
 def polished(circuit: Circuit, guess: Guess) -> list[Any] | None:
