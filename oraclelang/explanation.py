@@ -8,7 +8,9 @@ from oraclelang.errors import plural
 from oraclelang.inference.cycles import Cycle
 from oraclelang.inference.questions import GATES
 from oraclelang.inference.records import Question, behind
-from oraclelang.runtime.inexact import ends, middle
+from oraclelang.runtime.digits import between
+from oraclelang.runtime.inexact import TIE as TOLERANCE
+from oraclelang.runtime.inexact import Inexact, ends, middle
 from oraclelang.runtime.printing import brief
 
 FORCED, TIE, CHOICE = "forced", "tie", "choice"
@@ -49,19 +51,25 @@ def _solved(number: int, cycle: Cycle) -> Solved:
     varying = {
         node.owner
         for node in nodes
-        if len({round(float(values[circuit.row_of(node)]), 12) for values in solutions}) > 1
+        if len({census.rounded(values[circuit.row_of(node)]) for values in solutions}) > 1
     }
     return Solved(number, max(len(solutions), 1), census.complete, census.continuum, varying)
 
 
+def _shown(number: Any, room: int = 70) -> str:
+    """A number that only had to clear a threshold may be known very loosely."""
+    if type(number) is Inexact and number.provisional and number.width > TOLERANCE * number.size:
+        return between(number)
+    return brief(number, room)
+
+
 def _number(value: Any) -> dict[str, Any]:
-    """As it prints, as the nearest float, and in full if it is exact."""
+    """As it prints, as floats with its bounds, and in full if it is exact."""
     exact = str(middle(value)) if ends(value)[0] is value else None
-    return {
-        "text": brief(value, _WHOLE),
-        "value": float(max(-1e308, min(middle(value), 1e308))),
-        "exact": exact,
-    }
+    low, centre, high = (
+        float(max(-1e308, min(x, 1e308))) for x in (ends(value)[0], middle(value), ends(value)[1])
+    )
+    return {"text": _shown(value, _WHOLE), "value": centre, "low": low, "high": high, "exact": exact}
 
 
 def _residual(question: Question) -> float:
@@ -105,14 +113,14 @@ class Line(NamedTuple):
     def answered(self) -> str:
         question = self.question
         if question.kind not in GATES:
-            return f"{'p' if question.kind == 'prob' else 'value'} = {brief(question.answer)}"
+            return f"{'p' if question.kind == 'prob' else 'value'} = {_shown(question.answer)}"
         options, chances = self.options, question.chances
         shown = [f"{options[option]}: {brief(chance)}" for option, chance in chances.items()]
         answers = f"answers {{{_some(shown)}}}"
         if question.kind == "query" or not question.scores:
-            return f"p = {brief(question.scores[1])}, {answers}" if question.scores else answers
+            return f"p = {_shown(question.scores[1])}, {answers}" if question.scores else answers
         return (
-            f"values {{{_some([f'{a}: {brief(x)}' for a, x in zip(options, question.scores)])}}}, {answers}"
+            f"values {{{_some([f'{a}: {_shown(x)}' for a, x in zip(options, question.scores)])}}}, {answers}"
         )
 
     def __str__(self) -> str:
@@ -152,14 +160,15 @@ def _some(items: list[str]) -> str:
 
 
 def _verdict(question: Question, cycle: Solved | None) -> tuple[str, str]:
-    tie = "a tie, " * question.is_tie
+    blurred = any(type(score) is Inexact and score.width for score in question.scores)
+    tie = ("a tie as far as its digits show, " if blurred and not cycle else "a tie, ") * question.is_tie
     if not question.tables:
         return CHOICE, "the backend's own answer"
     if question.free:
         low, high = map(brief, question.bounds)
         return CHOICE, f"{tie}a choice: it may never halt, so p could be anything from {low} to {high}"
     if cycle is None:
-        return (TIE, "a tie, which another oracle may split differently") if tie else (FORCED, "forced")
+        return (TIE, f"{tie}which another oracle may split differently") if tie else (FORCED, "forced")
     if question in cycle.varying:
         return CHOICE, f"{tie}a choice among solutions"
     if cycle.complete or cycle.continuum:
@@ -227,12 +236,12 @@ class Explanation:
 
 def explain(asked: Iterable[Question]) -> Explanation:
     asked = list(asked)
-    questions = [
-        question
-        for question in behind(asked)
-        if question.answer is not None
-        and (question.kind in (*GATES, "prob") or (question.kind == "expect" and question.cycle))
-    ]
+    nearest: dict[Any, Question] = {}  # a question may have been bounded in several passes
+    for question in behind(asked):
+        if question.kind in (*GATES, "prob") or (question.kind == "expect" and question.cycle):
+            if question.answer is not None:
+                nearest.setdefault(question.key, question)
+    questions = nearest.values()
     found = dict.fromkeys(question.cycle for question in questions if question.cycle)
     cycles = {cycle: _solved(number, cycle) for number, cycle in enumerate(found, 1)}
     lines = [Line(q, *_verdict(q, cycles.get(q.cycle)), cycles.get(q.cycle)) for q in questions]

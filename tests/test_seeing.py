@@ -10,11 +10,13 @@ from support import error_of, printed, quiet
 
 from oraclelang.alternatives import CONTINUUM, alternatives
 from oraclelang.frontends.cli import main
+from oraclelang.limits import Limits
 
 TRUTH = "def t(): return query(self, [], 1/2)\n"
 LIAR = "def liar(): return not query(self, [], 1/2)\n"
 ECHO = "def echo(): return flip(prob(self))\n"
 STAG = "def hunter(me): return argmax([0, 1], lambda a: 3 * hunter(1 - me) if a else 2)\n"
+TAILS = "def tails(): return 0 if flip() else 1 + tails()\n"
 
 
 def outputs(text):
@@ -61,6 +63,7 @@ class TestOracles:
                 "print(prob(lambda: query(f, [], 1/2)))",
                 ["0", "1", "~0.707106781187"],
             ),
+            ("def f(): return query(self, [], 1e-35)\nprint(prob(f))", ["0", "1", "~1e-35"]),
             # p = p squared.
             ("def f(): return flip(prob(self) ** 2)\nprint(prob(f))", ["0", "1"]),
             ("def f(): return flip(prob(self) * prob(self))\nprint(prob(f))", ["0", "1"]),
@@ -231,3 +234,27 @@ class TestAssume:
     @pytest.mark.parametrize("backend", ["bounded", "sample"])
     def test_other_backends(self, backend):
         assert printed(TRUTH + "assume(t, [], 1)\nprint(t())", backend=backend) == "1"
+
+
+class TestEndless:
+    def test_a_loosely_known_p_is_shown_by_its_bounds(self):
+        [line] = explained(TAILS + "query(lambda: tails() % 2, [], 0.1)").lines
+        p = line.data()["p"]
+        assert "p = between" in str(line) and 0.1 < p["low"] <= 1 / 3 <= p["high"] and p["exact"] is None
+
+    def test_a_cycle_is_listed_once_and_never_called_forced(self):
+        text = (
+            TAILS + "def m(): return tails() % 2 if query(self, [], 1/2) else 1\nprob(m)\nquery(m, [], 1/2)"
+        )
+        explanation = explained(text)
+        assert len(explanation.cycles) == 1 and not explanation.forced
+        assert [line.question.kind for line in explanation.lines].count("query") == 1
+
+    def test_dist_says_what_it_leaves_out(self, run):
+        _, output, notes = run(TAILS + "print(len(dist(tails)))", "run")
+        # 2^-39 is the last power of two above 1e-12, and is also the weight of all that follow it.
+        assert output == "39\n" and f"leaves out a weight of up to about {2**-39:.3g}" in notes
+
+    def test_a_continuum_that_a_deeper_run_could_tilt_is_refused(self):
+        text = TAILS + "def m():\n    tails()\n    return flip(prob(self))\nprob(m)"
+        assert "could not settle" in error_of(text, limits=Limits(effort=50_000)).message

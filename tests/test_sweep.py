@@ -97,7 +97,7 @@ def test_a_process_pool_gives_the_same_rows_and_reports_its_failures():
     with processes() as pool:
         assert sweep(PROGRAM, GRID, RESULTS, executor=pool) == sweep(PROGRAM, GRID, RESULTS)
         sent, unsent = sweep("f = 0\nx = f()", {"f": [int, lambda: 1]}, ["x"], executor=pool)
-        assert sent["x"] == 0 and "pickle" in unsent["error"].lower()
+        assert sent["x"] == 0 and "<lambda>" in unsent["error"]
         for _ in ("while it breaks", "once it is broken"):
             [row] = sweep("f = 0\nf()", {"f": [die]}, executor=pool)
             assert "BrokenProcessPool" in row["error"]

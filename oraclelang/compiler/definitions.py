@@ -1,6 +1,7 @@
 """A function's definition, compiled to each of its two forms when that form is first needed."""
 
 import inspect
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +10,12 @@ from oraclelang.compiler.environment import Module
 from oraclelang.compiler.plain import emit_plain
 from oraclelang.compiler.primitives import PRIMITIVES
 from oraclelang.compiler.scopes import local_names, outer_names, own_nodes
-from oraclelang.compiler.spans import Span, result_span
+from oraclelang.compiler.spans import result_span
 from oraclelang.compiler.statements import Lowering
 from oraclelang.compiler.tabled import emit_tabled
 from oraclelang.errors import Place, Source
-from oraclelang.runtime.functions import Code, Signature
+from oraclelang.runtime.functions import Code, Signature, Span
+from oraclelang.runtime.nesting import Value
 from oraclelang.syntax import tree
 
 _SLOW_OR_RANDOM = {None, *PRIMITIVES} - {"prob", "expect", "dist"}  # those three are remembered anyway
@@ -48,7 +50,7 @@ class Definition(Code):
 
     def refresh(self) -> None:
         """Work out again whatever depends on which built-in names the file has taken over."""
-        for form in ("plain", "table", "span"):
+        for form in ("plain", "table"):
             vars(self).pop(form, None)
         outer = outer_names(self.node)
         self.reads = 0
@@ -73,12 +75,12 @@ class Definition(Code):
             isinstance(node, tree.Name) and node.name in ("self", self.node.name) for node in nodes
         )
 
-    def _is_builtin(self, name: str) -> bool:
+    def is_builtin(self, name: str) -> bool:
         hidden = name in self.locals or name in self.certainty or name in self.siblings
         return not hidden and self.module.is_builtin(name)
 
     def _builtin_called(self, call: tree.Call) -> str | None:
-        if isinstance(call.callee, tree.Name) and self._is_builtin(call.callee.name) and not call.keywords:
+        if isinstance(call.callee, tree.Name) and self.is_builtin(call.callee.name) and not call.keywords:
             return call.callee.name
         return None
 
@@ -96,9 +98,8 @@ class Definition(Code):
     def table(self) -> Any:  # type: ignore[override]
         return emit_tabled(self._lowered(tabled=True), self.node.start_pos)
 
-    @cached_property
-    def span(self) -> Span:  # type: ignore[override]
-        return result_span(self.node, self._is_builtin)
+    def span(self, env: tuple[Value, ...] | None, arguments: Sequence[Value]) -> tuple[Span, int]:
+        return result_span(self, env, arguments)
 
 
 class _Lowering(Lowering):

@@ -1,77 +1,245 @@
-"""Bounds on what a function can return, where its text makes them evident.
+"""Bounds on what a function can return, read from its text and the values that it holds.
 
-A run that is cut off could return anything, so an expectation over endless states needs these.
+A run that is cut off could return anything, so an expectation over endless states needs these. The reading
+ignores the order of statements and which way tests go. Whatever it does not understand can be anything.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from oraclelang.compiler.scopes import local_names, own_nodes
-from oraclelang.runtime.arithmetic import add, divide, multiply, subtract
+from oraclelang.compiler.environment import Module
+from oraclelang.compiler.scopes import own_nodes, target_names
+from oraclelang.errors import Fault, LimitError
+from oraclelang.runtime import arithmetic
+from oraclelang.runtime.dicts import Dict
+from oraclelang.runtime.functions import UNBOUND, Code, Function, Span
+from oraclelang.runtime.inexact import Inexact, ends, exact
+from oraclelang.runtime.lists import LISTS
+from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.values import EXACT
 from oraclelang.syntax import tree
 
-Span = tuple[Any, Any] | None
 _INFINITY = float("inf")
-_NOTHING = (_INFINITY, -_INFINITY)
-_ANYTHING = (-_INFINITY, _INFINITY)
-_BITS = frozenset({"flip", "query", "all", "any"})
+_MOST_STEPS = 20_000
+_CHANCES = frozenset({"flip", "query", "all", "any", "prob", "maxProb"})
+_OPERATIONS = {
+    "+": arithmetic.add,
+    "-": arithmetic.subtract,
+    "*": arithmetic.multiply,
+    "/": arithmetic.divide,
+}
 
 
-def result_span(function: tree.Function, is_builtin: Callable[[str], bool]) -> Span:
-    itself = {"self", function.name} - set(local_names(function)) if function.name else set()
+class Defined(Protocol):
+    node: tree.Function
+    module: Module
+    reads: int
+    locals: list[str]
+    captures: tuple[str, ...]
+    siblings: dict[str, Code]
 
-    def span(node: tree.Node) -> tuple[Any, Any]:
-        if isinstance(node, tree.Constant) and type(node.value) in EXACT:
-            return node.value, node.value
-        if isinstance(node, tree.Comparison | tree.Logic) or (
-            isinstance(node, tree.Unary) and node.operator == "not"
-        ):
-            return 0, 1
-        if isinstance(node, tree.Unary) and node.operator == "-":
-            low, high = operand(node.operand)
-            return -high, -low
-        if isinstance(node, tree.Choice):
-            return _hull([span(node.then), span(node.otherwise)])
-        if isinstance(node, tree.Operations):
-            result = operand(node.operands[0])
-            for operator, right in zip(node.operators, node.operands[1:]):
-                result = _applied(operator.name, result, operand(right))
-            return result
-        if isinstance(node, tree.Call) and isinstance(node.callee, tree.Name):
-            name = node.callee.name
-            if name in itself:
-                return _NOTHING
-            if is_builtin(name) and name in _BITS:
-                return 0, 1
-            if is_builtin(name) and name in ("min", "max") and len(node.arguments) > 1 and not node.keywords:
-                lows, highs = zip(*map(operand, node.arguments))
-                return (min(lows), min(highs)) if name == "min" else (max(lows), max(highs))
+    def is_builtin(self, name: str) -> bool: ...
+
+
+class _Bounds(NamedTuple):
+    """On the numbers that stand inside these containers, outermost first. `value` is the very value, if known."""
+
+    low: Any
+    high: Any
+    inside: tuple[str, ...] = ()
+    value: Value = UNBOUND
+
+
+_NOTHING = _Bounds(_INFINITY, -_INFINITY)
+_ANYTHING = _Bounds(-_INFINITY, _INFINITY)
+
+
+def _hull(parts: Sequence[_Bounds]) -> _Bounds:
+    parts = [part for part in parts if part is not _NOTHING]
+    if len(parts) < 2:
+        return parts[0] if parts else _NOTHING
+    if len({part.inside for part in parts}) > 1:
         return _ANYTHING
-
-    def operand(node: tree.Node) -> tuple[Any, Any]:
-        """A call of the function itself adds nothing only if its result is returned unchanged."""
-        if any(isinstance(inner, tree.Name) and inner.name in itself for inner in tree.walk(node)):
-            return (0, 1) if isinstance(node, tree.Comparison | tree.Logic) else _ANYTHING
-        return span(node)
-
-    low, high = _hull([span(node.value) for node in own_nodes(function) if isinstance(node, tree.Return)])
-    return (low, high) if -_INFINITY < low <= high < _INFINITY else None
+    return _Bounds(min(part.low for part in parts), max(part.high for part in parts), parts[0].inside)
 
 
-def _hull(spans: list[tuple[Any, Any]]) -> tuple[Any, Any]:
-    return min((low for low, _ in spans), default=_INFINITY), max(
-        (high for _, high in spans), default=-_INFINITY
-    )
+def _container(kind: str, parts: Sequence[_Bounds]) -> _Bounds:
+    each = _hull(parts) if parts else _ANYTHING
+    return _Bounds(each.low, each.high, (kind, *each.inside))
 
 
-def _applied(operator: str, left: tuple[Any, Any], right: tuple[Any, Any]) -> tuple[Any, Any]:
-    if operator == "%" and right[0] > 0:
-        return 0, right[1]
-    if any(abs(end) == _INFINITY for end in left + right):
-        return _ANYTHING
-    if operator in ("+", "-", "*") or (operator == "/" and (right[0] > 0 or right[1] < 0)):
-        apply = {"+": add, "-": subtract, "*": multiply, "/": divide}[operator]
-        corners = [apply(a, b) for a in left for b in right]
-        return min(corners), max(corners)
+def _element(container: _Bounds, kinds: Sequence[str]) -> _Bounds:
+    if container.inside and container.inside[0] in kinds:
+        return _Bounds(container.low, container.high, container.inside[1:])
     return _ANYTHING
+
+
+def _applied(operator: str, left: _Bounds, right: _Bounds) -> _Bounds:
+    if left.inside or right.inside:
+        return _ANYTHING
+    if operator == "%" and right.low > 0:
+        return _Bounds(0, right.high)
+    if any(abs(end) == _INFINITY for end in left[:2] + right[:2]):
+        return _ANYTHING
+    operation: Callable[[Value, Value], Value] | None = _OPERATIONS.get(operator)
+    if operator == "**" and (left.low > 0 or (left.low == left.high and right.low == right.high)):
+        operation = arithmetic.power
+    if operation is None or (operator == "/" and right.low <= 0 <= right.high):
+        return _ANYTHING
+    try:
+        corners = [end for a in left[:2] for b in right[:2] for end in _exact_ends(operation(a, b))]
+    except (Fault, LimitError):
+        return _ANYTHING
+    return _Bounds(min(corners), max(corners))
+
+
+def _exact_ends(number: Value) -> list[Any]:
+    return [exact(end) for end in ends(number)] if type(number) is Inexact else [number, number]
+
+
+class _Callee(NamedTuple):
+    code: Any
+    env: tuple[Value, ...] | None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.reads = 0
+        self.steps = 0
+        self.running: list[Any] = []
+
+    def known(self, value: Value) -> _Bounds:
+        bounds = _ANYTHING
+        if type(value) in EXACT or type(value) is Inexact:
+            bounds = _Bounds(*_exact_ends(value))
+        elif type(value) in (*LISTS, Dict) and self.affords(len(value)):
+            items = [item for _, item in value.pairs()] if type(value) is Dict else value
+            bounds = _container("dict" if type(value) is Dict else "list", [self.known(x) for x in items])
+        return bounds._replace(value=value)
+
+    def affords(self, steps: int) -> bool:
+        self.steps += steps
+        return self.steps < _MOST_STEPS
+
+    def result(
+        self, callee: _Callee, arguments: Sequence[_Bounds], returning: dict[_Callee, bool]
+    ) -> _Bounds:
+        """`returning` holds the calls that return this result unchanged, and whether their arguments were unknown."""
+        code, general = callee.code, all(argument == _ANYTHING for argument in arguments)
+        if callee in returning:
+            return _NOTHING if returning[callee] else self.result(callee, (), {})
+        if not hasattr(code, "node") or self.running.count(code) > 1 or not self.affords(20):
+            return _ANYTHING
+        self.reads |= code.reads
+        self.running.append(code)
+        scope = _Scope(self, callee, dict(zip(code.node.parameters, arguments)))
+        returned = [node.value for node in own_nodes(code.node) if isinstance(node, tree.Return)]
+        bounds = _hull([scope.bounds(node, returning | {callee: general}) for node in returned])
+        self.running.pop()
+        return bounds
+
+
+class _Scope:
+    def __init__(self, reader: _Reader, callee: _Callee, arguments: dict[str, _Bounds]) -> None:
+        self.reader = reader
+        self.callee = callee
+        self.code: Defined = callee.code
+        self.arguments = arguments
+        self.variables: dict[str, _Bounds] = {}
+
+    def _name(self, name: str) -> _Bounds:
+        code, env = self.code, self.callee.env
+        if name in code.locals:
+            if name not in self.variables:
+                self.variables[name] = _ANYTHING  # for an assignment that uses the name itself
+                self.variables[name] = _hull(self._assigned(name))
+            return self.variables[name]
+        if name in code.captures:
+            if env is None:
+                return _ANYTHING
+            if (value := env[code.captures.index(name)]) is not UNBOUND:
+                return self.reader.known(value)
+        if name == "self" or name in code.siblings:
+            return _ANYTHING
+        cell = code.module.watched(name)
+        self.reader.reads |= cell.bit
+        return self.reader.known(cell.value)
+
+    def _assigned(self, name: str) -> list[_Bounds]:
+        found = [self.arguments.get(name, _ANYTHING)] * (name in self.code.node.parameters)
+        for node in own_nodes(self.code.node):
+            if isinstance(node, tree.Function) and node.name == name:
+                found.append(_ANYTHING)
+            elif isinstance(node, tree.Assign | tree.Update | tree.For):
+                for target in node.targets if isinstance(node, tree.Assign) else [node.target]:
+                    if name in target_names(target):
+                        whole = isinstance(target, tree.Name)
+                        found.append(
+                            self.bounds(node.value) if whole and type(node) is tree.Assign else _ANYTHING
+                        )
+        return found
+
+    def bounds(self, node: tree.Node, returning: dict[_Callee, bool] | None = None) -> _Bounds:
+        if not self.reader.affords(1):
+            return _ANYTHING
+        if isinstance(node, tree.Constant):
+            return self.reader.known(node.value)
+        if isinstance(node, tree.Name):
+            return self._name(node.name)
+        if isinstance(node, tree.Comparison | tree.Logic) or getattr(node, "operator", None) == "not":
+            return _Bounds(0, 1)
+        if isinstance(node, tree.Unary) and node.operator == "-":
+            number = self.bounds(node.operand)
+            return _ANYTHING if number.inside else _Bounds(-number.high, -number.low)
+        if isinstance(node, tree.Choice):
+            return _hull([self.bounds(arm, returning) for arm in (node.then, node.otherwise)])
+        if isinstance(node, tree.Operations):
+            result = self.bounds(node.operands[0])
+            for operator, right in zip(node.operators, node.operands[1:]):
+                result = _applied(operator.name, result, self.bounds(right))
+            return result
+        if isinstance(node, tree.Sequence):
+            return _container("list", [self.bounds(item) for item in node.items])
+        if isinstance(node, tree.Mapping):
+            return _container("dict", [self.bounds(list(pair.children())[1]) for pair in node.pairs])
+        if isinstance(node, tree.Index):
+            return _element(self.bounds(node.container), ("list", "dict"))
+        if isinstance(node, tree.Call) and isinstance(node.callee, tree.Name) and not node.keywords:
+            if self.code.is_builtin(node.callee.name):
+                return self._builtin(node.callee.name, node.arguments)
+            if callee := self._callee(node.callee.name):
+                return self.reader.result(callee, [self.bounds(x) for x in node.arguments], returning or {})
+        return _ANYTHING
+
+    def _callee(self, name: str) -> _Callee | None:
+        code = self.code
+        if name not in code.locals and name not in code.captures:
+            if name == "self" or code.siblings.get(name) is self.callee.code:
+                return self.callee
+            if name in code.siblings:
+                return _Callee(code.siblings[name], None)
+        function = self._name(name).value
+        return _Callee(function.code, function.env) if type(function) is Function else None
+
+    def _builtin(self, name: str, arguments: list[tree.Node]) -> _Bounds:
+        if name in _CHANCES:
+            return _Bounds(0, 1)
+        if name in ("choose", "argmax") and arguments:
+            return _element(self.bounds(arguments[0]), ("list",))
+        if name == "sample" and arguments:
+            machine = arguments[0]
+            if isinstance(machine, tree.Function) and not machine.parameters:
+                return _hull([self.bounds(n.value) for n in own_nodes(machine) if isinstance(n, tree.Return)])
+            if isinstance(machine, tree.Name) and (callee := self._callee(machine.name)):
+                return self.reader.result(callee, (), {})
+        if name in ("min", "max") and len(arguments) > 1:
+            lows, highs, insides, _ = zip(*[self.bounds(argument) for argument in arguments])
+            if not any(insides):
+                return _Bounds(min(lows), min(highs)) if name == "min" else _Bounds(max(lows), max(highs))
+        return _ANYTHING
+
+
+def result_span(code: Defined, env: tuple[Value, ...] | None, arguments: Sequence[Value]) -> tuple[Span, int]:
+    reader = _Reader()
+    low, high, inside, _ = reader.result(_Callee(code, env), [reader.known(x) for x in arguments], {})
+    return (low, high) if -_INFINITY < low <= high < _INFINITY and not inside else None, reader.reads

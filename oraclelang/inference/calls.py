@@ -169,7 +169,7 @@ class Calls(Paced):
         if not self._too_far(entry):
             return None
         self.memo.forget(self.stack.pop())
-        entry.values, entry.stops, entry.marks = {}, {Cut(code.span): 1}, PARTIAL
+        entry.values, entry.stops, entry.marks = {}, {Cut(code): 1}, PARTIAL
         return entry
 
     def close(self, root: Entry) -> None:
@@ -207,7 +207,7 @@ class Calls(Paced):
                     weights.update({outcome: shortened(weight) for outcome, weight in weights.items()})
         if entry.stops and self.cutting and CUT in entry.stops:
             entry.marks |= PARTIAL
-            add_weight(entry.stops, Cut(code.span), entry.stops.pop(CUT))
+            add_weight(entry.stops, Cut(code), entry.stops.pop(CUT))
         self.depth -= 1
         self.frame = caller
 
@@ -262,7 +262,7 @@ class Calls(Paced):
             if self.cutting and len(member.variables) > learner.allowance and member.callees:
                 if not isinstance(outcome, Outcome):
                     learner.marks |= PARTIAL
-                    news.append((learner, Cut(learner.function.code.span)))
+                    news.append((learner, Cut(learner.function.code)))
                     continue
             member.variables[outcome] = Variable("weight", learner.position)
             member.view = None

@@ -77,9 +77,6 @@ def close(engine: "Engine", root: Entry) -> None:
     )
     guards = [guard for guard in engine.guards if guard[0].low >= root.position]
     guarded, demands = [unknown for unknown, _ in guards], None if root.position else engine.demands
-    marks = 0
-    for record in records:
-        marks |= record.marks
     write = partial(
         equations.Equations, entries, questions, guarded, engine.floating, demands, engine.exposed
     )
@@ -87,6 +84,9 @@ def close(engine: "Engine", root: Entry) -> None:
         solved = settling.solved(engine, write)
     except Unsettled:
         solved = None
+    marks = 0
+    for record in records:
+        marks |= record.marks
     cycle = Cycle(questions, None if marks & PARTIAL or not solved else solved.written.system)
 
     del engine.stack[root.position :]

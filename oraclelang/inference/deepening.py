@@ -11,8 +11,6 @@ from collections.abc import Callable, Iterator
 from math import log
 from typing import Any
 
-from gmpy2 import mpq
-
 from oraclelang.errors import LimitError
 from oraclelang.inference import readings
 from oraclelang.inference.calls import DEEP, Abandoned
@@ -21,7 +19,7 @@ from oraclelang.inference.outcomes import Ended, Table
 from oraclelang.inference.pacing import TANK
 from oraclelang.inference.questions import GATES, NEGLIGIBLE, consult, is_settled
 from oraclelang.inference.records import OPEN, PARTIAL, Question, Record
-from oraclelang.runtime.digits import general
+from oraclelang.runtime.digits import between, general
 from oraclelang.runtime.inexact import TIE, Inexact, ends
 from oraclelang.runtime.values import number_mapper
 
@@ -77,6 +75,7 @@ def _attempt(engine: Engine, key: Any, cutting: bool, horizon: int, budget: int)
 def _explore(engine: Engine, key: Any) -> Question:
     effort, budget, depth = engine.limits.effort, _FIRST_BUDGET, _FIRST_DEPTH
     search = _Search(engine, key)
+    engine.spans.clear()
     while True:
         if question := _attempt(engine, key, False, depth, min(budget, (effort - search.spent) // 2)):
             return question
@@ -205,18 +204,7 @@ def _finalised(engine: Engine, question: Question) -> Question:
     return question
 
 
-def _rounded(number: Any, direction: int) -> str:
-    """To fifteen digits, outwards."""
-    text = general(number, 15)
-    inward = (mpq(text) - mpq(number)) * direction < 0
-    return general(mpq(number) + direction * abs(mpq(number)) / 10**14, 15) if inward else text
-
-
 def _intervals(question: Question) -> Iterator[str]:
-    def between(number: Any) -> str:
-        low, high = ends(number)
-        return f"between {_rounded(low, -1)} and {_rounded(high, 1)}"
-
     if question.kind in ("prob", "expect") and question.answer is not None:
         yield f"it lies {between(question.answer)}"
     elif question.kind == "query" and question.scores:
@@ -235,7 +223,7 @@ def _unsettled(engine: Engine, best: Question | None, asked: Question) -> LimitE
     advice = "give the program a horizon, or let it stop sooner; or try --backend bounded or --backend sample"
     if asked.kind in ("expect", "argmax") and best is not None and best.answer is None and not best.scores:
         advice = (
-            "the runs not followed could return any number, so no bound holds: clamp the result, as in "
+            "the runs not followed could return any number, so no bound is known: clamp the result, as in "
             "max(0, min(100, f())), or ask about an event"
         )
     limit = engine.limits.reached("effort", advice)

@@ -33,7 +33,7 @@ from oraclelang.inference.system import Solver
 from oraclelang.inference.weights import over, probability, short_fraction, weighted_options
 from oraclelang.limits import Limits
 from oraclelang.runtime.dicts import Dict
-from oraclelang.runtime.functions import Cell, Code, Function
+from oraclelang.runtime.functions import Cell, Code, Function, Span
 from oraclelang.runtime.inexact import Inexact, ends
 from oraclelang.runtime.lists import LISTS, pack
 from oraclelang.runtime.nesting import Value
@@ -69,6 +69,7 @@ class Engine(Calls):
         self.room = limits.table
         self.loops: dict[Any, Code] = {}
         self.entangled: set[Any] = set()
+        self.spans: dict[Any, tuple[Span, int]] = {}  # good until a name is rebound
         self.culprits: list[Any] = []  # the calls that were running when exact exploration was last abandoned
         self.guards: list[tuple[Unknown, Any]] = []  # unsolved numbers that must lie between 0 and a limit
         self.demands: list[tuple[Unknown, Any]] | None = None  # a list while `assume` holds everything open

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from oraclelang.errors import Stop
 from oraclelang.inference.outcomes import DIVERGED, Cut, Outcome, Rejected, Table, Weights, add_weight
-from oraclelang.inference.readings import cut_weight, with_stops
+from oraclelang.inference.readings import cut_weight, span_of, with_stops
 from oraclelang.inference.records import Entry, Forward, Question
 from oraclelang.inference.system import Gate, Solution, System
 from oraclelang.inference.weights import over
@@ -78,7 +78,7 @@ class Equations:
         for question in questions:
             if question.kind in ("expect", "prob"):
                 define = self._define_p if question.kind == "prob" else self._define_mean
-                self._note_margin(question.answer, [define(question.answer, question.tables[0])])
+                self._note_margin(question.answer, [define(question)])
                 values.append(question.answer)
         margins = dict(self.own_margins)
         of_values = [sum(margins.values())] if exposed and margins else []
@@ -112,7 +112,7 @@ class Equations:
             else:
                 terms.append((outcome, weight))
         for outcome, weight in terms:
-            add_weight(totals, outcome if outcome in variables else Cut(entry.function.code.span), weight)
+            add_weight(totals, outcome if outcome in variables else Cut(entry.function.code), weight)
         for outcome, variable in variables.items():
             variable.left = totals.get(outcome, 0)
         table = self.tables[entry] = dict(variables)
@@ -140,9 +140,9 @@ class Equations:
             kept, total = self._parts(table)
             self.conditioned[table] = {outcome: node / total for outcome, node in kept.items()}
 
-    def _define_p(self, p: Variable, table: Table) -> Any:
+    def _define_p(self, question: Question) -> Any:
         """Returns its margin, as does `_define_mean`."""
-        kept, total = self._parts(table)
+        p, (kept, total) = question.answer, self._parts(question.tables[0])
         ones = sum(node for outcome, node in kept.items() if _bit(outcome) == 1)
         others = [
             x for outcome, x in kept.items() if _bit(outcome) not in (0, 1) and type(outcome) is not Cut
@@ -161,8 +161,8 @@ class Equations:
             p.right = over(ones, total), over(ones + sum(others), total)
         return cut and over(cut, total)
 
-    def _define_mean(self, mean: Variable, table: Table) -> Any:
-        mean.left, margin = self._mean(table, 0)
+    def _define_mean(self, question: Question) -> Any:
+        question.answer.left, margin = self._mean(question, 0, 0)
         return margin
 
     def _between(self, low: Any, high: Any) -> tuple[Any, Any]:
@@ -175,20 +175,21 @@ class Equations:
             return self._between(number.low, number.high)
         return number, self.own_margins.get(number, 0) if type(number) is Variable else 0
 
-    def _mean(self, table: Table, origin: Any) -> tuple[Any, Any]:
-        kept, total = self._parts(table)
+    def _mean(self, question: Question, option: int, origin: Any) -> tuple[Any, Any]:
+        kept, total = self._parts(question.tables[option])
         terms, doubts = [], []
         for outcome, node in kept.items():
-            if type(outcome) is Cut and outcome.identity is None:
-                self.boundless.append(node)
-            elif type(outcome) is Cut or type(outcome) in NUMBERS:
-                value, doubt = (
-                    self._between(*outcome.identity) if type(outcome) is Cut else self._taken(outcome)
-                )
-                if value != origin:
-                    terms.append(node * (value - origin))
-                if doubt:
-                    doubts.append(node * doubt)
+            if type(outcome) in NUMBERS:
+                value, doubt = self._taken(outcome)
+            elif type(outcome) is Cut and (span := span_of(outcome, question.machines[option], question)):
+                value, doubt = self._between(*span)
+            else:
+                self.boundless += [node] * (type(outcome) is Cut)
+                continue
+            if value != origin:
+                terms.append(node * (value - origin))
+            if doubt:
+                doubts.append(node * doubt)
         return over(sum(terms), total) if terms else 0, over(sum(doubts), total) if doubts else 0
 
     def _utilities(self, question: Question) -> list[tuple[Any, Any]]:
@@ -197,4 +198,4 @@ class Equations:
             return [*map(self._taken, question.scores)]
         payoffs = (value for table in question.tables for value in outcomes(table) if type(value) in EXACT)
         least = min(payoffs, default=0)
-        return [self._mean(table, least) for table in question.tables]
+        return [self._mean(question, option, least) for option in range(len(question.tables))]

@@ -255,11 +255,12 @@ def _hand_over(crowd: _Crowd, body: Body, fixed: State, states: Sequence[State])
     if body not in engine.loops:
         engine.loops[body] = _Remainder(body, engine.frame.marks & -FIRST_NAME_BIT)
     for state, weight in crowd.remove(states).items():
-        results: Weights = {}
-        engine.pour(engine.table(Function(engine.loops[body], fixed), (state,)), weight, results, stops, None)
-        for value, share in results.items():
+        table = engine.table(Function(engine.loops[body], fixed), (state,))
+        engine.spill(table.stops, weight, stops, None)
+        engine.spend(crowd.scale.bit_length() // 32)
+        for value, share in table.values.items():
             left = type(value) is tuple and len(value) == 2 and value[0] is _LEFT
-            add_weight(leave if left else out, value[1] if left else value, share)
+            add_weight(leave if left else out, value[1] if left else value, weight * share)
 
 
 def until_done(

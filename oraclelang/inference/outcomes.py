@@ -36,7 +36,7 @@ class Diverged(Outcome):
 
 
 class Cut(Outcome):
-    """The run was not followed to its end. Its identity is the span of numbers that it could return."""
+    """The run was not followed to its end. Its identity is the code whose result it would have given."""
 
 
 class Failure(Outcome):

@@ -11,17 +11,19 @@ from oraclelang.inference.outcomes import (
     Cut,
     Ended,
     Failure,
+    Outcome,
     Rejected,
     Table,
     Weight,
     Weights,
     add_weight,
 )
-from oraclelang.inference.records import Question
+from oraclelang.inference.records import Question, Record
 from oraclelang.inference.weights import as_number, over
 from oraclelang.runtime import arithmetic
 from oraclelang.runtime.comparing import listing_order
 from oraclelang.runtime.dicts import Dict, canonical
+from oraclelang.runtime.functions import Span
 from oraclelang.runtime.inexact import Inexact, ends, inexact, middle
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.values import EXACT, NUMBERS, as_integer, describe
@@ -114,6 +116,19 @@ def chance_of_one(table: Table, machine: Machine) -> tuple[Value, tuple[Value, V
     return widened(p, 0, cut).clamped(0, 1) if cut else p, bounds
 
 
+def span_of(cut: Outcome, machine: Machine, user: Record) -> Span:
+    """Bounds on what a machine's cut-off runs could return. Whoever uses them rests on the names behind them."""
+    function, spans = machine.function, machine.engine.spans
+    for key in [(cut.identity, None, ())] * bool(cut.identity) + [
+        (function.code, function.env, machine.arguments)
+    ]:
+        span, reads = spans.get(key) or spans.setdefault(key, key[0].span(*key[1:]))
+        if span:
+            user.marks |= reads
+            return span
+    return None
+
+
 def expectation(table: Table, machine: Machine) -> Value:
     table, floating = conditioned(table, machine), machine.engine.floating
     if table.stops and DIVERGED in table.stops:
@@ -134,9 +149,9 @@ def expectation(table: Table, machine: Machine) -> Value:
             raise _complaint(machine, f"{machine} must return a number, but it can return {describe(value)}")
     mean = as_number(total, floating) if rest == 0 else arithmetic.add(rest, as_number(total, floating))
     for cut, weight in table.stops.items():
-        if cut.identity is None or type(mean) not in (*EXACT, Inexact):
+        if not (span := span_of(cut, machine, machine.engine.frame)) or type(mean) not in (*EXACT, Inexact):
             raise Unsettled
-        mean = widened(mean, weight * cut.identity[0], weight * cut.identity[1])
+        mean = widened(mean, weight * span[0], weight * span[1])
     return mean
 
 

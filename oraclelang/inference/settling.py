@@ -18,7 +18,6 @@ from gmpy2 import mpq
 
 from oraclelang.errors import Unsettled
 from oraclelang.inference.equations import Equations
-from oraclelang.inference.questions import NEGLIGIBLE
 from oraclelang.inference.system import Gate, Solution
 from oraclelang.runtime.inexact import TIE, Inexact, middle
 from oraclelang.runtime.unknowns import Variable
@@ -29,9 +28,10 @@ if TYPE_CHECKING:
 Write = Callable[[Iterator[Any]], Equations]
 _MIDWAY = mpq(1, 2)
 _OTHER_WAYS = (mpq(1, 7), mpq(8, 9), mpq(2, 11))
+_SHARP = mpq(1, 10**34)  # a later cycle that uses these numbers may be out by the square root
 _STEADY = mpq(1, 10**18)
 _SAFETY = 16  # times the distance between the two solutions
-_LEAST_SIZE = NEGLIGIBLE**2  # a value that may be 0 can never be known to a relative precision
+_LEAST_SIZE = _SHARP**2  # a value that may be 0 can never be known to a relative precision
 
 
 class Solved(NamedTuple):
@@ -115,7 +115,7 @@ class _Attempt:
         playing, others = self._utilities(gate)
         size, shortfall = max(map(abs, playing + others)), max(playing + others) - min(playing)
         margin = self._at(self.written.own_margins.get(gate.chances[0], 0))
-        return bool(margin <= NEGLIGIBLE * size and shortfall <= TIE * size)
+        return bool(margin <= _SHARP * size and shortfall <= TIE * size)
 
     def _is_free(self, value: Variable) -> bool:
         """Whether it is p for a machine that may never halt, which its table alone would put midway."""
@@ -125,8 +125,8 @@ class _Attempt:
         assert self.solution
         x, margin = self._at(value), self._margin(value)
         size, moved = max(abs(x), _LEAST_SIZE), abs(x - self._at(value, other))
-        reach = margin + _SAFETY * moved + NEGLIGIBLE * abs(x)
-        loose = margin > NEGLIGIBLE * size or moved > _STEADY * size
+        reach = margin + _SAFETY * moved + _SHARP * abs(x)
+        loose = margin > _SHARP * size or moved > _STEADY * size
         interval: Inexact = Inexact(-reach, reach, loose) + self.solution(value)
         return interval.clamped(mpq(0), mpq(1)) if value.right else interval
 
@@ -138,6 +138,6 @@ class _Attempt:
         playing = [chance for chance in gate.chances if self._at(chance) > _SAFETY * moved]
         chances: dict[Variable, Any] = dict.fromkeys(gate.chances, 0)
         for chance in playing:
-            reach = _SAFETY * moved + NEGLIGIBLE * self._at(chance)
+            reach = _SAFETY * moved + _SHARP * self._at(chance)
             chances[chance] = Inexact(-reach, reach) + self.solution(chance) if len(playing) > 1 else 1
         return chances

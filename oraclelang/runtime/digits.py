@@ -6,7 +6,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq, mpz
 
 from oraclelang.errors import Unsettled
-from oraclelang.runtime.inexact import TIE, Inexact, exact, precision_lost
+from oraclelang.runtime.inexact import TIE, Inexact, ends, exact, precision_lost
 
 SIGNIFICANT = 12
 _LONGEST_DENOMINATOR = 10**12
@@ -72,3 +72,15 @@ def general(value: Any, count: int) -> str:
 
 def _negated(value: Any) -> Any:
     return gmpy2.context(precision=value.precision).minus(value) if type(value) is mpfr else -value
+
+
+def _rounded(number: Any, direction: int) -> str:
+    """To fifteen digits, outwards."""
+    text = general(number, 15)
+    inward = (mpq(text) - mpq(number)) * direction < 0
+    return general(mpq(number) + direction * abs(mpq(number)) / 10**14, 15) if inward else text
+
+
+def between(number: Any) -> str:
+    low, high = ends(number)
+    return f"between {_rounded(low, -1)} and {_rounded(high, 1)}"

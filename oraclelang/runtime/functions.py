@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from oraclelang.errors import Fault, did_you_mean, plural
 from oraclelang.runtime.nesting import Compound, Value
 
+Span = tuple[Any, Any] | None
+
 
 class Signature(NamedTuple):
     name: str
@@ -64,7 +66,6 @@ class Code:
     forwards = False  # it takes no arguments, and only returns the result of one call
     recursive = False
     reads = 0  # one bit for each top-level name that it uses
-    span: tuple[Any, Any] | None = None  # bounds on the numbers that it can return, where they are evident
     position: tuple[str, int, int] = ("", 0, 0)  # orders definitions without regard to their names
     captures: tuple[str, ...] = ()
     text = ""
@@ -73,6 +74,10 @@ class Code:
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
         self.arity = len(signature.parameters)
+
+    def span(self, env: tuple[Value, ...] | None, arguments: Sequence[Value]) -> tuple[Span, int]:
+        """Bounds on the numbers that it can return, if they are evident; and the bits of the names that say so."""
+        return None, 0
 
     def bind(self, env: tuple[Value, ...], values: tuple[Value, ...], keywords: tuple[str, ...]) -> Any:
         """Defaults are the last of a function's captured values."""

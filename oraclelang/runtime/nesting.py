@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 # Hashing and comparing recurse through C, whose stack cannot grow.
 DEEPEST = 500
+_SURE_DEPTH = 250  # Python 3.12 has a lower limit of its own
 MODULUS = (1 << 61) - 1  # of hashes that are kept up to date; Python leaves a number below it as it is
 
 
@@ -27,7 +28,7 @@ _walk = _Walk()
 
 def too_deep() -> LimitError:
     return LimitError(
-        f"lists, dicts or functions are nested too deeply inside one another: {DEEPEST} levels always fit",
+        f"lists, dicts or functions are nested too deeply inside one another: {_SURE_DEPTH} levels always fit",
         "keep a long sequence in one flat list",
     )
 

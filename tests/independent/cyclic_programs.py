@@ -8,9 +8,10 @@ THRESHOLDS = ("1/2", "1/2", "1/3", "2/3", "1/4", "3/5", "0", "1")
 
 
 class CyclicProgram:
-    def __init__(self, random, agents=False):
+    def __init__(self, random, agents=False, thresholds=THRESHOLDS):
         self.random = random
         self.agents = agents
+        self.thresholds = thresholds
         self.machines = [f"m{index}" for index in range(random.randint(1, 4))]
         self.inputs = random.choice([["0"], ["0"], ["x", "1 - x", "0", "1"]])
         self.recursive = random.random() < 0.25
@@ -26,7 +27,7 @@ class CyclicProgram:
             return f"(argmax([0, 1, 2], u{self.random.randrange(2)}) == {kind})"
         if kind == 2:
             return f"flip(prob({machine}, {x}))"
-        return f"query({machine}, {x}, {self.random.choice(THRESHOLDS)})"
+        return f"query({machine}, {x}, {self.random.choice(self.thresholds)})"
 
     def bit(self, depth):
         choose = self.random.choice

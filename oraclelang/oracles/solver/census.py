@@ -54,7 +54,11 @@ class Census:
                     yield values
 
     def _mark(self, values: Values) -> tuple[Any, ...]:
-        return tuple(round(mpq(values[row]) * 2**100) for row in self.visible)
+        return tuple(self.rounded(values[row]) for row in self.visible)
+
+    def rounded(self, number: Any) -> Any:
+        """Coarse enough to match two findings of one number, and far finer than any of the cycle's constants."""
+        return round(mpq(number) * 2 ** (self.circuit.precision // 4))
 
     def _found(self) -> Iterator[Values | None]:
         circuit, gates = self.circuit, options_of(self.circuit)

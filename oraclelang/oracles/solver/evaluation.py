@@ -206,6 +206,8 @@ class Evaluation:
         floats = [values[row] for row in rows]
         for row in rows:
             values[row] = recognised(values[row], error * abs(values[row]))
+            if type(values[row]) is mpfr:
+                break
         if any(
             type(values[row]) is mpfr or type(x := self._value(row)) is mpfr or x != values[row]
             for row in rows
