@@ -2,6 +2,9 @@
 
 import sys
 
+# FlipPy needs none of these, but loads them if another peer has brought them, which makes it start far slower.
+sys.modules.update(dict.fromkeys(["numpy", "scipy", "sympy", "joblib", "pandas", "matplotlib"]))
+
 from flippy import condition, flip, infer
 from flippy.distributions import Categorical
 from workloads import readings
