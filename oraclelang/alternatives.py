@@ -12,8 +12,9 @@ from oraclelang.errors import LimitError, OracleLangError, SettingError
 from oraclelang.inference.records import behind
 from oraclelang.inference.system import Solution, System
 from oraclelang.interpreter import Interpreter
+from oraclelang.oracles.solver.accuracy import as_solution, solve
 from oraclelang.oracles.solver.census import Census
-from oraclelang.oracles.solver.search import Values, as_solution, laid_out, solve
+from oraclelang.oracles.solver.search import Values, laid_out
 
 MOST_RUNS = 2000
 CONTINUUM = "a cycle has a continuum of solutions, of which the extreme points and the usual one are shown"
@@ -61,7 +62,7 @@ class _Chooser:
                     self.gaps[CONTINUUM if census.continuum else SEARCHED] = None
         solutions, chosen = self.solutions[self.met], self.script[self.met]
         self.met += 1
-        return as_solution(circuit, solutions[chosen]) if solutions else None
+        return as_solution(system, circuit, solutions[chosen]) if solutions else None
 
     def advance(self) -> bool:
         self.met = 0

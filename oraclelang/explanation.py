@@ -58,7 +58,7 @@ def _solved(number: int, cycle: Cycle) -> Solved:
 
 def _shown(number: Any, room: int = 70) -> str:
     """A number that only had to clear a threshold may be known very loosely."""
-    if type(number) is Inexact and number.provisional and number.width > TOLERANCE * number.size:
+    if type(number) is Inexact and number.width > TOLERANCE * number.size:
         return between(number)
     return brief(number, room)
 

@@ -60,7 +60,7 @@ class Expression(NamedTuple):
 
 def _solve(system: System) -> Solution | None:
     """The usual solver, loaded when a program first has a cycle."""
-    from oraclelang.oracles.solver.search import solve
+    from oraclelang.oracles.solver.accuracy import solve
 
     return solve(system)
 

@@ -12,7 +12,7 @@ from oraclelang.errors import Fault, Stop
 from oraclelang.inference import deepening
 from oraclelang.inference.engine import Engine
 from oraclelang.inference.machines import Machine
-from oraclelang.inference.outcomes import Ended, Weights, outcome_of
+from oraclelang.inference.outcomes import CUT, Ended, Weights, outcome_of
 from oraclelang.inference.questions import ask
 from oraclelang.runtime.comparing import equal
 from oraclelang.runtime.functions import Code, Function, Signature
@@ -44,6 +44,8 @@ class _Root(Code):
             answers = [(ask(engine, "prob", (machine,)).answer, p) for machine, p in self.assumptions]
         except Stop as stop:
             return {}, {outcome_of(stop): 1}
+        if any(getattr(answer, "provisional", False) for answer, _ in answers):
+            return {}, {CUT: 1}
         engine.demands = [(answer, p) for answer, p in answers if isinstance(answer, Unknown)]
         return {None: 1}, {}
 

@@ -19,7 +19,7 @@ from oraclelang.inference.outcomes import (
 )
 from oraclelang.inference.questions import GATES, is_settled
 from oraclelang.inference.records import FREE, OPEN, PARTIAL, Entry, Question
-from oraclelang.inference.system import System
+from oraclelang.inference.system import Imprecise, System
 from oraclelang.inference.weights import as_number, shortened
 from oraclelang.runtime.arithmetic import CONTINUOUS
 from oraclelang.runtime.comparing import equal, listing_order
@@ -80,10 +80,13 @@ def close(engine: "Engine", root: Entry) -> None:
     write = partial(
         equations.Equations, entries, questions, guarded, engine.floating, demands, engine.exposed
     )
+    solved, fault = None, _no_solution()
     try:
         solved = settling.solved(engine, write)
     except Unsettled:
-        solved = None
+        pass
+    except Imprecise:
+        fault = _imprecise()
     marks = 0
     for record in records:
         marks |= record.marks
@@ -98,7 +101,8 @@ def close(engine: "Engine", root: Entry) -> None:
     if solved and solved.solution:
         _Filing(engine, root, solved, cycle).file(entries, guards)
     else:
-        _unsolved(entries, cycle, partial=bool(marks & PARTIAL) and not (solved and demands))
+        refuted = solved and demands and engine.hurried
+        _unsolved(entries, cycle, fault, partial=bool(marks & PARTIAL) and not refuted)
     free = FREE * any(question.free for question in questions)
     for entry in entries:
         entry.member = None
@@ -108,12 +112,22 @@ def close(engine: "Engine", root: Entry) -> None:
     engine.exposed = engine.exposed and bool(engine.stack)
 
 
-def _unsolved(entries: list[Entry], cycle: Cycle, partial: bool) -> None:
-    fault = Fault(
+def _no_solution() -> Fault:
+    return Fault(
         "found no solution for a cycle of machines that ask about each other",
         "arithmetic on prob and expect can ask for the impossible; with flip and query alone there is always a "
         "solution, so then please report this program",
     )
+
+
+def _imprecise() -> Fault:
+    return Fault(
+        "found no solution for this cycle that survives the rounding errors of its inexact numbers",
+        "it may have none; to be sure, use exact fractions inside it, as round(x, 30) gives, and no --float",
+    )
+
+
+def _unsolved(entries: list[Entry], cycle: Cycle, fault: Fault, partial: bool) -> None:
     failure = Failure(fault).through(*[question.place for question in cycle.questions[:1] if question.place])
     failure.details = cycle.lines()
     for entry in entries:

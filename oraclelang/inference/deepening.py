@@ -109,7 +109,8 @@ class _Search:
             cost = engine.strain + TANK - engine.fuel + self.horizon
             self.spent, self.all_costs = self.spent + cost, self.all_costs + cost
             if question is not None:
-                self.best = question
+                if not good_enough or question.failure or _is_within(question, precisely=False):
+                    self.best = question
                 if question.failure or _is_within(question, precisely=True):
                     break
                 if not good_enough and _is_within(question, precisely=False):
@@ -185,6 +186,7 @@ def _finalised(engine: Engine, question: Question) -> Question:
     _end_pass(engine)
     if question.failure:
         return question
+    lasting = question.kind not in ("prob", "expect") or _looseness(question)[1] <= TIE
     settle = number_mapper(lambda number: Inexact(number.low, number.high))
     table = _table_of(question)
     if question.kind in ("dist", "sample") and table:
@@ -197,7 +199,7 @@ def _finalised(engine: Engine, question: Question) -> Question:
             question.answer = readings.distribution(table, question.machines[0], least)
     elif question.kind not in GATES:
         question.answer = settle(question.answer)
-    if is_settled(question):
+    if lasting and is_settled(question):  # a number near 0 is not known well enough to judge a tie by
         question.marks &= ~PARTIAL
         engine.records[question.key] = question
         engine.memo.finished(question, 0)

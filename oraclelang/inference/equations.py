@@ -7,7 +7,7 @@ known, because runs were cut off, is put at the next of the `leans`: 0 for its l
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import mpfr, mpq
 
 from oraclelang.errors import Stop
 from oraclelang.inference.outcomes import DIVERGED, Cut, Outcome, Rejected, Table, Weights, add_weight
@@ -15,10 +15,13 @@ from oraclelang.inference.readings import cut_weight, span_of, with_stops
 from oraclelang.inference.records import Entry, Forward, Question
 from oraclelang.inference.system import Gate, Solution, System
 from oraclelang.inference.weights import over
-from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.inexact import Inexact, middle
 from oraclelang.runtime.nesting import Value
-from oraclelang.runtime.unknowns import Unknown, Variable
+from oraclelang.runtime.unknowns import Unknown, Variable, shared
 from oraclelang.runtime.values import EXACT, NUMBERS, as_integer
+
+_DEMAND_SLACK = 1000  # a demand is met through other unknowns, which may magnify their margins
+_NEARLY_ALL = 1 - mpq(1, 2**20)
 
 
 def outcomes(table: Table) -> Iterable[Any]:
@@ -35,6 +38,14 @@ def _bit(value: Value) -> int | None:
         return None if isinstance(value, Outcome) else as_integer(value)
     except Stop:
         return None
+
+
+def _rest_beside(weight: Any, entry: Entry) -> Any:
+    """If an inexact weight is nearly 1, then the sum of the others, which says far better how nearly."""
+    if type(weight) not in (Inexact, mpfr) or middle(weight) < _NEARLY_ALL:
+        return None
+    others = [other for other in with_stops(entry).values() if other is not weight]
+    return None if any(isinstance(other, Unknown) for other in others) else sum(others)
 
 
 def _recursive(entries: list[Entry]) -> set[Entry]:
@@ -91,6 +102,8 @@ class Equations:
                     margins[first] = sum(of_values, self.own_margins.get(first, 0))
             for table in question.tables:
                 self._condition(table)
+        for demanded, _ in demands or () if margins else ():
+            margins[demanded] = _DEMAND_SLACK * sum(self.own_margins.values())
         wanted = [
             node for nodes in (*self.tables.values(), *self.conditioned.values()) for node in nodes.values()
         ]
@@ -108,7 +121,9 @@ class Equations:
         terms = list(entry.values.items())
         for outcome, weight in entry.stops.items():
             if type(outcome) is Forward:
-                terms += [(known, weight * x) for known, x in outcome.identity.member.variables.items()]
+                rest = _rest_beside(weight, entry)
+                for known, x in outcome.identity.member.variables.items():
+                    terms.append((known, weight * x if rest is None else x - shared("*", x, rest)))
             else:
                 terms.append((outcome, weight))
         for outcome, weight in terms:
@@ -178,10 +193,11 @@ class Equations:
     def _mean(self, question: Question, option: int, origin: Any) -> tuple[Any, Any]:
         kept, total = self._parts(question.tables[option])
         terms, doubts = [], []
+        span = span_of(kept, question.machines[option], question)
         for outcome, node in kept.items():
             if type(outcome) in NUMBERS:
                 value, doubt = self._taken(outcome)
-            elif type(outcome) is Cut and (span := span_of(outcome, question.machines[option], question)):
+            elif type(outcome) is Cut and span:
                 value, doubt = self._between(*span)
             else:
                 self.boundless += [node] * (type(outcome) is Cut)

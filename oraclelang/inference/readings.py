@@ -11,7 +11,6 @@ from oraclelang.inference.outcomes import (
     Cut,
     Ended,
     Failure,
-    Outcome,
     Rejected,
     Table,
     Weight,
@@ -26,6 +25,7 @@ from oraclelang.runtime.dicts import Dict, canonical
 from oraclelang.runtime.functions import Span
 from oraclelang.runtime.inexact import Inexact, ends, inexact, middle
 from oraclelang.runtime.nesting import Value
+from oraclelang.runtime.unknowns import Unknown
 from oraclelang.runtime.values import EXACT, NUMBERS, as_integer, describe
 
 
@@ -116,17 +116,30 @@ def chance_of_one(table: Table, machine: Machine) -> tuple[Value, tuple[Value, V
     return widened(p, 0, cut).clamped(0, 1) if cut else p, bounds
 
 
-def span_of(cut: Outcome, machine: Machine, user: Record) -> Span:
-    """Bounds on what a machine's cut-off runs could return. Whoever uses them rests on the names behind them."""
+def span_of(weights: Weights, machine: Machine, user: Record) -> Span:
+    """Bounds on what a machine's cut-off runs could count as. Whoever uses them rests on the names behind them.
+
+    Such a run may yet be discarded, which is as if it returned the mean of the others.
+    """
+    cuts = [outcome for outcome in weights if type(outcome) is Cut]
+    if not cuts or any(isinstance(outcome, Unknown) for outcome in weights):
+        return None
     function, spans = machine.function, machine.engine.spans
-    for key in [(cut.identity, None, ())] * bool(cut.identity) + [
-        (function.code, function.env, machine.arguments)
-    ]:
-        span, reads = spans.get(key) or spans.setdefault(key, key[0].span(*key[1:]))
-        if span:
-            user.marks |= reads
-            return span
-    return None
+    numbers = [end for outcome in weights if type(outcome) in NUMBERS for end in ends(outcome)]
+    for cut in cuts:
+        for key in [(cut.identity, None, ())] * bool(cut.identity) + [
+            (function.code, function.env, machine.arguments)
+        ]:
+            span, reads = spans.get(key) or spans.setdefault(key, key[0].span(*key[1:]))
+            if span:
+                user.marks |= reads
+                numbers += span
+                break
+        else:
+            return None
+    if getattr(user, "kind", None) == "expect" or min(numbers) == max(numbers):
+        numbers += [0, 0 if any(numbers) else 1]  # so that the bounds cannot close while much is cut off
+    return min(numbers), max(numbers)
 
 
 def expectation(table: Table, machine: Machine) -> Value:
@@ -148,10 +161,11 @@ def expectation(table: Table, machine: Machine) -> Value:
         else:
             raise _complaint(machine, f"{machine} must return a number, but it can return {describe(value)}")
     mean = as_number(total, floating) if rest == 0 else arithmetic.add(rest, as_number(total, floating))
-    for cut, weight in table.stops.items():
-        if not (span := span_of(cut, machine, machine.engine.frame)) or type(mean) not in (*EXACT, Inexact):
+    if table.stops:
+        span, cut = span_of(with_stops(table), machine, machine.engine.frame), cut_weight(table.stops)
+        if not span or type(mean) not in (*EXACT, Inexact):
             raise Unsettled
-        mean = widened(mean, weight * span[0], weight * span[1])
+        mean = widened(mean, cut * mpq(span[0]), cut * mpq(span[1]))
     return mean
 
 

@@ -89,15 +89,21 @@ class _Attempt:
                 raise Unsettled
         if any(self._interval(value, solution).provisional for value in needed):
             raise Unsettled
-        other = solution if all(clear) and not needed else self._solve(self.write(cycle(_OTHER_WAYS)))
-        if other is None:
-            raise Unsettled
+        other = solution if all(clear) and not needed else self._leaning_other_ways()
         numbers: dict[Any, Any] = {value: self._interval(value, other) for value in system.values}
         if any(numbers[value].provisional for value in needed):
             raise Unsettled
         for gate in system.gates:
             numbers |= self._chances(gate, other)
         return Solved(self.written, lambda node: numbers[node] if node in numbers else solution(node), True)
+
+    def _leaning_other_ways(self) -> Solution:
+        written = self.write(cycle(_OTHER_WAYS))
+        if (solution := self._solve(written)) is None:
+            raise Unsettled
+        gates = zip(self.system.gates, written.system.gates)  # those that `assume` adds are new each time
+        same = {a: b for first, second in gates for a, b in zip(first.chances, second.chances)}
+        return lambda node: solution(same.get(node, node))
 
     def _margin(self, variable: Variable) -> Any:
         return self._at(self.system.margins.get(variable, 0))

@@ -28,5 +28,9 @@ class System(NamedTuple):
     margins: dict[Variable, Any]  # how far cut-off runs could move a value, or (by its first chance) a gate
 
 
+class Imprecise(Exception):
+    """The errors of inexact numbers could move the solution too far for it to be used."""
+
+
 Solution = Callable[[Any], Any]  # from a node to its value, an exact fraction or an Inexact
 Solver = Callable[[System], Solution | None]

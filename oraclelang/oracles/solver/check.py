@@ -14,11 +14,18 @@ from oraclelang.oracles.solver.linear import Singular
 TREMBLE_PRECISION = 4  # times the usual
 
 
+def _within(a: Any, b: Any, error: Any) -> bool:
+    """Whether a is at least b: exactly, unless either is a float."""
+    return a >= b or ((type(a) is mpfr or type(b) is mpfr) and bool(b - a <= error * max(abs(a), abs(b))))
+
+
 def at_least(circuit: Circuit, a: Any, b: Any) -> bool:
-    """Exactly, unless either is a float."""
-    if a >= b:
-        return True
-    return (type(a) is mpfr or type(b) is mpfr) and bool(b - a <= circuit.tolerance * max(abs(a), abs(b)))
+    return _within(a, b, circuit.tolerance)
+
+
+def agree(circuit: Circuit, a: Any, b: Any) -> bool:
+    """For a value and its definition. A near miss will not do, since the true solution may lie far from it."""
+    return _within(a, b, circuit.rounding) and _within(b, a, circuit.rounding)
 
 
 def margin(circuit: Circuit, row: int, values: list[Any]) -> Any:
@@ -43,7 +50,10 @@ def holds(circuit: Circuit, values: list[Any]) -> bool:
     for row in circuit.values:
         definition, *bounds = [values[source] for source in circuit.data[circuit.data[row][0]]]
         low, high = bounds or (definition, definition)
-        if not between(low, values[row], high) or (bounds and not between(0, values[row], 1)):
+        fits = (
+            low < values[row] < high or agree(circuit, values[row], low) or agree(circuit, values[row], high)
+        )
+        if not fits or (bounds and not between(0, values[row], 1)):
             return False
     held = (row for row, kind in enumerate(circuit.kinds) if kind == HELD and len(circuit.data[row]) > 1)
     return all(

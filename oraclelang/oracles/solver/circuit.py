@@ -14,13 +14,17 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from oraclelang.inference.system import System
+from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.oracles.solver.graphs import components
-from oraclelang.runtime.inexact import Inexact
+from oraclelang.runtime.inexact import PRECISION, Inexact, middle
 from oraclelang.runtime.unknowns import Unknown
 
 SUM, CHANCE, VALUE, HELD, RATIO = "+", "chance", "value", "held", "/"
 Term = tuple[Any, int, int]
+SMALL = 3000  # terms, below which fractions are quicker than loading NumPy
 _LEAST_PRECISION = 768
+_CONSTANT_PRECISION = 320
+_UNEVEN = mpq(610, 987)  # its multiples spread well between whole numbers
 _MOST_CONSTANT_BITS = 4096
 
 
@@ -38,10 +42,11 @@ class Circuit:
     row that it must agree with.
     """
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, lowered: bool = False) -> None:
         self.kinds: list[str] = [SUM]
         self.data: list[Any] = [[]]
-        self.floating = system.floating
+        self._floats = system.floating
+        self._lowering = mpq(lowered)  # in errors of a constant, beyond its lower end
         self.noise: Any = 0  # the greatest relative error of a constant
         self.gates: list[Choice] = []
         self._rows: dict[Unknown, int] = {}
@@ -60,6 +65,7 @@ class Circuit:
         self._held = held
         self.values: list[int] = []
         self._arrange()
+        self.floating = system.floating and self.size >= SMALL
 
     def _arrange(self) -> None:
         self.size = sum(map(len, self.data))
@@ -184,14 +190,22 @@ class Circuit:
 
     def _plain(self, constant: Any) -> Any:
         """An inexact constant is taken at its lower end, so that weights cannot sum to more than 1."""
-        if type(constant) is not Inexact:
-            if type(constant) is mpfr:
-                self.noise = max(self.noise, mpfr(2) ** (16 - constant.precision))
-            return constant
-        if constant.low <= 0 <= constant.high:
+        if type(constant) is Inexact and constant.low <= 0 <= constant.high:
             return 0
-        self.noise = max(self.noise, constant.width / constant.size)
-        return constant.low if self.floating else mpfr(constant.low, 256)
+        if self._floats:
+            constant = middle(constant)
+        if type(constant) not in (Inexact, mpfr) or not constant:
+            return constant
+        with gmpy2.context(precision=_CONSTANT_PRECISION):
+            if type(constant) is Inexact:
+                low, error = constant.low, max(constant.width, constant.size / 2**PRECISION)
+            else:
+                error = abs(constant) / 2 ** (min(constant.precision, FLOAT_BITS) - 16)
+                low = constant - error
+            self.noise = max(self.noise, mpfr(error / abs(low)))
+            if self._lowering:
+                self._lowering = 1 + (self._lowering + _UNEVEN) % 1
+            return mpfr(low - self._lowering * error)
 
     def inputs(self, row: int) -> Iterable[int]:
         if self.kinds[row] == SUM:
@@ -226,15 +240,27 @@ class Circuit:
 
     @cached_property
     def precision(self) -> int:
-        return _LEAST_PRECISION + 6 * min(self.constant_bits, _MOST_CONSTANT_BITS)
+        return (
+            _LEAST_PRECISION + PRECISION * bool(self.noise) + 6 * min(self.constant_bits, _MOST_CONSTANT_BITS)
+        )
+
+    @cached_property
+    def rounding(self) -> Any:
+        """The relative error of the solver's own arithmetic, which is far less than that of any constant."""
+        return mpfr("1e-18") if self.floating else mpfr(2) ** -(self.precision // 3)
+
+    @cached_property
+    def cancelled(self) -> Any:
+        """A sum that is smaller than this, beside its terms, is 0."""
+        return max(self.rounding, min(2**12 * self.noise, mpfr("4e-13")))
 
     @cached_property
     def tolerance(self) -> Any:
-        """Inexact numbers closer than this, relatively, are equal."""
+        """Utilities closer than this, relatively, tie."""
         if self.floating:
             return mpfr("1e-13")
         # A double root moves by the square root of an error in its equation.
-        return max(mpfr(2) ** -(self.precision // 3), min(64 * gmpy2.sqrt(self.noise), mpfr("4e-13")))
+        return max(self.cancelled, min(64 * gmpy2.sqrt(self.noise), mpfr("4e-13")) * self.has_loops)
 
     def even(self) -> dict[int, Any]:
         chances = {row: mpq(1, len(gate.chances)) for gate in self.gates for row in gate.chances}

@@ -96,7 +96,7 @@ class Evaluation:
                 return _long_sum(products)
         parts = [y if x == 1 else x * y for x, y in products]
         total = parts[0] if len(parts) == 1 else sum(parts)
-        if type(total) is mpfr and self.snap and abs(total) <= self.circuit.tolerance * max(map(abs, parts)):
+        if type(total) is mpfr and self.snap and abs(total) <= self.circuit.cancelled * max(map(abs, parts)):
             return 0
         return total
 

@@ -7,7 +7,7 @@ the solution are kept equal, and the remaining freedom is pinned to simple fract
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -69,8 +69,9 @@ def polished(circuit: Circuit, guess: Guess) -> list[Any] | None:
 
 
 def settled_values(circuit: Circuit, guess: Guess) -> Point:
-    """A point that solves the guess's equations, whether or not its options are the best."""
-    for point, _ in _proposals(circuit, guess, rounding=False):
+    """A point that solves the guess's equations, whether or not its options are the best. Nothing is rounded to 0."""
+    points = islice(_proposals(circuit, guess, rounding=False), bool(circuit.noise), None)
+    for point, _ in points:
         return point
     raise Singular
 
@@ -83,7 +84,7 @@ def _proposals(circuit: Circuit, guess: Guess, rounding: bool = True) -> Iterato
         for row in guess.moving
         for x in [mpq(guess.near[row])]
     }
-    if rounding and None not in rounded.values():
+    if rounding and not circuit.noise and None not in rounded.values():
         yield base | rounded, {}
     try:
         yield from _Newton(circuit, guess, base, None).proposals()
@@ -218,10 +219,14 @@ class _Newton:
         error = max(size**2 * 2**40, mpfr(2) ** (64 - precision)) if size < previous / 1000 else 4 * size
         if self.rates is not None:
             error = max(error, tremble_size(self.circuit) * 2**48)
+        if self.circuit.noise:  # no fraction is implied by inexact constants
+            yield self._split(
+                {row: x if abs(x) > self.circuit.tolerance else 0 for row, x in unknowns.items()}
+            )
+            yield self._split(unknowns)
+            return
         found = {row: recognised(x, error * max(1, abs(x))) for row, x in unknowns.items()}
-        if self.circuit.noise:
-            found = {row: x if abs(x) > self.circuit.tolerance else 0 for row, x in found.items()}
-        elif steps <= 1 and self.rates is None and mpfr in map(type, found.values()):
+        if steps <= 1 and self.rates is None and mpfr in map(type, found.values()):
             # One step was enough, so the equations are linear, and the same step in fractions is exact.
             origin = {row: mpq(mpfr(x, 24)) for row, x in unknowns.items()}
             change = self._step(origin, kept, pins).solution()

@@ -17,17 +17,14 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpfr, mpq
 
-from oraclelang.inference.system import Solution, System
+from oraclelang.inference.system import System
 from oraclelang.oracles.solver.check import best_options, evaluated, holds, verified
-from oraclelang.oracles.solver.circuit import HELD, RATIO, SUM, Circuit
+from oraclelang.oracles.solver.circuit import HELD, RATIO, SMALL, SUM, Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation, Point
 from oraclelang.oracles.solver.linear import Singular
 from oraclelang.oracles.solver.polish import Demands, Guess, polished, settled_values
-from oraclelang.runtime.inexact import Inexact
-from oraclelang.runtime.unknowns import Unknown
 
 Values = list[Any]
-_SMALL = 3000  # terms, below which fractions are quicker than loading NumPy
 _MANY_VALUES = 60
 _ROUNDS = 30
 _STATIONS = [9.0, 14.0, 20.0, 26.0]
@@ -35,20 +32,9 @@ _PATHS = 12
 _LONG_FLOAT_WORK = 3_000_000
 
 
-def solve(system: System) -> Solution | None:
-    with laid_out(system) as circuit:
-        if system.demands:
-            from oraclelang.oracles.solver.census import Census
-
-            values = next(iter(Census(system, circuit)), None)
-        else:
-            values = first_solution(circuit)
-    return None if values is None else as_solution(circuit, values)
-
-
 @contextmanager
-def laid_out(system: System) -> Iterator[Circuit]:
-    circuit = Circuit(system)
+def laid_out(system: System, lowered: bool = False) -> Iterator[Circuit]:
+    circuit = Circuit(system, lowered)
     with gmpy2.context(precision=circuit.precision):
         if circuit.free and RATIO in circuit.kinds:
             _drop_impossible(circuit)
@@ -77,23 +63,13 @@ def _drop_impossible(circuit: Circuit) -> None:
             circuit.drop(zeros)
 
 
-def as_solution(circuit: Circuit, values: Values) -> Solution:
-    error = max(circuit.tolerance, mpfr(2) ** -200)
-
-    def value_of(node: Any) -> Any:
-        value = values[circuit.row_of(node)] if isinstance(node, Unknown) else node
-        return Inexact.around(value, error) if type(value) is mpfr else value
-
-    return value_of
-
-
 def first_solution(circuit: Circuit) -> Values | None:
     return next(filter(None, _attempts(circuit)), None)
 
 
 def _attempts(circuit: Circuit) -> Iterator[Values | None]:
     even = circuit.even()
-    if not circuit.gates or circuit.size < _SMALL:
+    if not circuit.gates or circuit.size < SMALL:
         yield _best_responses(circuit, even)
     if not circuit.free:
         return
@@ -105,7 +81,7 @@ def _attempts(circuit: Circuit) -> Iterator[Values | None]:
 
     with np.errstate(all="ignore"):
         model = Model(Vectorised(circuit, Doubles()))
-        if circuit.gates and circuit.size >= _SMALL:
+        if circuit.gates and circuit.size >= SMALL:
             with suppress(Singular):
                 for playing, near in model.best_responses():
                     yield _best_responses(circuit, near | _evenly(circuit, set(playing)))
@@ -158,7 +134,7 @@ def _evenly(circuit: Circuit, playing: set[int]) -> Point:
     return point
 
 
-def _with_values(circuit: Circuit, point: Point) -> Point:
+def with_values(circuit: Circuit, point: Point) -> Point:
     """The same chances, with the values that they lead to."""
     chances = {row: point[row] for gate in circuit.gates for row in gate.chances}
     if len(circuit.values) > _MANY_VALUES:
@@ -176,7 +152,7 @@ def _best_responses(circuit: Circuit, point: Point) -> Values | None:
         return values
     with suppress(Singular):
         for _ in range(_ROUNDS):
-            point = _with_values(circuit, point)
+            point = with_values(circuit, point)
             values = evaluated(circuit, point, {})
             if holds(circuit, values):
                 return values
