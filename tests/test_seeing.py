@@ -167,6 +167,13 @@ class TestExplain:
         assert (status, data["output"]) == (1, "1/2\n") and "division by zero" in data["error"]
         assert {query["machine"] for query in data["queries"]} == {"liar"}
 
+    def test_in_floating_point(self):
+        interpreter = quiet(floating=True)
+        interpreter.run(
+            "def f(): return not (query(self, [], 1/2) and query(self, [], 1/2))\nprob(lambda: f())"
+        )
+        assert "1: ~0.707106781187" in interpreter.explain().text()
+
     def test_a_string_stays_text_in_the_graph(self):
         graph = explained(r"""query(lambda x: 1, 'a"] b -> c [\\N &lt;', 0)""").dot()
         assert r"""a\\\"] b -> c [\\\\N &amp;lt;""" in graph

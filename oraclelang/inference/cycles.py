@@ -270,7 +270,8 @@ class _Filing:
             question.failure = other.failure = Failure(
                 Fault(
                     f"a cycle needs one {question.kind} to break its tie in two different ways",
-                    "two players ask the very same question once their numbers are solved: let each capture its name",
+                    "once its numbers are solved, it is the same question as another, in the cycle or asked before: "
+                    "let each asker's machine capture a name of its own",
                 )
             ).inside(machines[0])
             self.faulty = True

@@ -314,7 +314,7 @@ class Engine(Calls):
 
     def pour(self, table: Table, weight: Weight, out: Weights, stops: Weights, site: Place | None) -> None:
         """A callee's whole table, when the caller returns its result."""
-        if weight == 1 and not out:
+        if type(weight) is int and weight == 1 and not out:
             out.update(table.values)
         else:
             for value, share in table.values.items():

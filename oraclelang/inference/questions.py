@@ -1,6 +1,6 @@
 """Putting a question to the backend once, and remembering the answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -155,20 +155,29 @@ def _recheck(engine: "Engine", question: Question) -> None:
     question.recheck = False
     for machine in question.machines:
         table = engine.backend.outcomes(machine)
-        if hasattr(table, "stops") and (failure := readings.failure_in(table)):  # unless it is still running
+        if is_open(table):
+            question.recheck = True  # it is still running, and may yet fail
+        elif failure := readings.failure_in(table):
             question.failure = question.failure or failure.inside(machine)
+
+
+def _across_passes(engine: "Engine", machines: Sequence[Machine]) -> Any:
+    """What stands for these machines in a later pass, where each unsolved number that they hold is a new one."""
+    return tuple([machine.function.code for machine in machines] if engine.exposed else machines)
 
 
 def _by_narrowing(engine: "Engine", key: Any) -> Question:
     """Look only as far as it takes to settle a gate, which is often much less than the horizon allows."""
     horizon, frame, reach = engine.horizon, engine.frame, _FIRST_REACH
-    marks = frame.marks
-    while engine.depth + reach < horizon and key not in engine.entangled:
+    marks, subject = frame.marks, _across_passes(engine, key[1])
+    while engine.depth + reach < horizon and subject not in engine.entangled:
         engine.horizon = engine.depth + reach
         question = consult(engine, key)
         engine.horizon = horizon
         if question.marks & OPEN:
-            engine.entangled.add(key)  # too late for this pass, but the next will give it the whole horizon
+            engine.entangled.add(
+                subject
+            )  # too late for this pass, but the next will give it the whole horizon
         if question.marks & OPEN or is_settled(question):
             return question
         frame.marks = marks
@@ -178,7 +187,7 @@ def _by_narrowing(engine: "Engine", key: Any) -> Question:
 
 def greatest_prob(engine: "Engine", machines: list[Machine]) -> Value:
     """Beyond a horizon, a glance bounds each machine, and only one that may be the greatest is followed far."""
-    horizon, key = engine.horizon, tuple(machines)
+    horizon, key = engine.horizon, _across_passes(engine, machines)
     glancing = engine.cutting and engine.depth + _GLANCE < horizon and key not in engine.entangled
     engine.horizon = engine.depth + _GLANCE if glancing else horizon
     try:

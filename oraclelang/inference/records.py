@@ -6,6 +6,7 @@ from typing import Any
 from oraclelang.errors import Place
 from oraclelang.inference.machines import Machine
 from oraclelang.inference.outcomes import Failure, Outcome, Table
+from oraclelang.inference.weights import as_number
 from oraclelang.runtime.functions import Function
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import OUTSIDE, Variable
@@ -104,7 +105,10 @@ class Question(Record):
     @property
     def chances(self) -> dict[int, Any]:
         """Of each option of a query or an argmax that has some."""
-        return {option: chance for option, chance in self.answer.items() if type(option) is int}
+        return {
+            option: as_number(chance, self.machines[0].engine.floating)
+            for option, chance in self.answer.items()
+        }
 
     @property
     def is_tie(self) -> bool:

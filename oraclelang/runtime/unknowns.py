@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from gmpy2 import mpfr
+
 from oraclelang.errors import Unsettled
 
 OUTSIDE = 1 << 29  # the depth of something that belongs to no open cycle
@@ -40,7 +42,7 @@ class Unknown:
     def __mul__(self, other: Any) -> "Unknown":
         if isinstance(other, Unknown):
             return Unknown("*", self, other, self.low if self.low < other.low else other.low)
-        if other == 1:
+        if other == 1 and type(other) is not mpfr:  # a float may have been rounded to 1
             return self
         self.uses += 1
         return Unknown("*", self, other, self.low)

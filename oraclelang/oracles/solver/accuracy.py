@@ -12,7 +12,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from oraclelang.inference.system import Imprecise, Solution, System
-from oraclelang.oracles.solver.check import agree, verified
+from oraclelang.oracles.solver.check import at_least, verified
 from oraclelang.oracles.solver.circuit import Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation
 from oraclelang.oracles.solver.linear import Singular
@@ -66,27 +66,31 @@ def as_solution(system: System, circuit: Circuit, values: Values) -> Solution:
 def _is_pinned(circuit: Circuit, values: Values, row: int) -> bool:
     """An equation in floats that holds a little further off too may hold only because a term was rounded away."""
     definition, *bounds = circuit.data[circuit.data[row][0]]
-    if type(values[definition]) is not mpfr or (bounds and values[bounds[0]] != values[bounds[1]]):
+    if type(values[definition]) is not mpfr or (
+        bounds and not at_least(circuit, values[bounds[0]], values[bounds[1]])
+    ):
         return True
     point = {free: values[free] for free in circuit.free}
     point[row] += _PROBE * max(abs(values[row]), 1) * (1 if values[row] < 1 else -1)
     with suppress(Singular):
-        return not agree(circuit, point[row], Evaluation(circuit, point, {}).values[definition])
+        miss = abs(point[row] - Evaluation(circuit, point, {}).values[definition])
+        return bool(miss > max(circuit.rounding, 2**12 * circuit.noise) * abs(point[row]))
     return True
 
 
 def _errors(system: System, circuit: Circuit, values: Values) -> tuple[Any, Values]:
     """A relative error for every inexact row, and how far each row moves."""
     loops = [row for block in circuit.order if type(block) is list for row in block]
+    solved = dict.fromkeys(circuit.free + loops, 0)
+    if len(circuit.values) <= _MOST_PROBED:  # these are known to be pinned, so one may be 0 by cancellation
+        solved |= dict.fromkeys(circuit.values, circuit.tolerance)
     with laid_out(system, lowered=True) as other:
         for error, moved in _solved_again(other, values) if other.kinds == circuit.kinds else ():
             if moved:
                 moves = [abs(a - b) for a, b in zip(values, moved)]
-                steady = all(moves[row] <= _MOST_MOVE * abs(values[row]) for row in loops) and all(
-                    moves[row] <= max(_MOST_MOVE * abs(values[row]), circuit.tolerance)
-                    for row in circuit.free
-                )
-                if steady:
+                if all(
+                    moves[row] <= max(_MOST_MOVE * abs(values[row]), floor) for row, floor in solved.items()
+                ):
                     return error, moves
     raise Imprecise
 

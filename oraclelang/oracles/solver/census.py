@@ -30,6 +30,7 @@ from oraclelang.runtime.unknowns import Unknown
 THOROUGH, QUICK = 400_000, 30_000  # roughly, how many small linear systems may be solved
 _VALUE_STARTS = (0, 1, -1, 10, -10, 1000, -1000)
 _MOST_PAIRED = 2000
+_ROWS_PER_EFFORT = 2
 
 
 class Census:
@@ -100,10 +101,16 @@ class Census:
             self.complete = False
             mixed = bool(self.circuit.values) or any(len(options) > 1 for options in support)
             yield from (
-                self._from_start(support, start) for start in range(len(_VALUE_STARTS) if mixed else 1)
+                self._from_start(support, start)
+                for start in range(len(_VALUE_STARTS) if mixed else 1)
+                if self._has_effort_left(start)
             )
         else:
             yield from (self._polished(support, point, ()) for point in points)
+
+    def _has_effort_left(self, start: int) -> bool:
+        """Even starts are the likeliest to succeed, so the others are given up first."""
+        return self.circuit.work[0] < self.effort * (_ROWS_PER_EFFORT if start else 2 * _ROWS_PER_EFFORT)
 
     def _from_start(self, support: Support, start: int) -> Values | None:
         point: Point = {}

@@ -70,7 +70,8 @@ def trembled(circuit: Circuit, point: Point, rates: Mapping[int, Any]) -> Point:
     size, result = tremble_size(circuit), {row: mpq(value) for row, value in point.items()}
     for gate in circuit.gates:
         chances = [result[row] or size * mpq(rates.get(row, 1)) for row in gate.chances]
-        total = sum(chances)
+        if (total := sum(chances)) <= 0:  # Newton's method can stray far from any distribution
+            raise Singular
         result.update({row: chance / total for row, chance in zip(gate.chances, chances)})
     for row in circuit.values:
         if row in point and len(circuit.data[circuit.data[row][0]]) > 1:

@@ -16,7 +16,7 @@ from gmpy2 import mpfr, mpq
 from oraclelang.inference.system import System
 from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.oracles.solver.graphs import components
-from oraclelang.runtime.inexact import PRECISION, Inexact, middle
+from oraclelang.runtime.inexact import PRECISION, Inexact
 from oraclelang.runtime.unknowns import Unknown
 
 SUM, CHANCE, VALUE, HELD, RATIO = "+", "chance", "value", "held", "/"
@@ -48,6 +48,7 @@ class Circuit:
         self._floats = system.floating
         self._lowering = mpq(lowered)  # in errors of a constant, beyond its lower end
         self.noise: Any = 0  # the greatest relative error of a constant
+        self.work = [0]  # rows computed so far, also by its copies
         self.gates: list[Choice] = []
         self._rows: dict[Unknown, int] = {}
         self._pending: list[Unknown] = []
@@ -192,15 +193,16 @@ class Circuit:
         """An inexact constant is taken at its lower end, so that weights cannot sum to more than 1."""
         if type(constant) is Inexact and constant.low <= 0 <= constant.high:
             return 0
-        if self._floats:
-            constant = middle(constant)
+        error: Any = 0
+        if self._floats and type(constant) is Inexact:  # the middle is far nearer than its bounds say
+            constant, error = constant.middle, constant.width**2 / constant.size
         if type(constant) not in (Inexact, mpfr) or not constant:
             return constant
         with gmpy2.context(precision=_CONSTANT_PRECISION):
             if type(constant) is Inexact:
                 low, error = constant.low, max(constant.width, constant.size / 2**PRECISION)
             else:
-                error = abs(constant) / 2 ** (min(constant.precision, FLOAT_BITS) - 16)
+                error += abs(constant) / 2 ** (min(constant.precision, FLOAT_BITS) - 16)
                 low = constant - error
             self.noise = max(self.noise, mpfr(error / abs(low)))
             if self._lowering:
@@ -250,17 +252,13 @@ class Circuit:
         return mpfr("1e-18") if self.floating else mpfr(2) ** -(self.precision // 3)
 
     @cached_property
-    def cancelled(self) -> Any:
-        """A sum that is smaller than this, beside its terms, is 0."""
-        return max(self.rounding, min(2**12 * self.noise, mpfr("4e-13")))
-
-    @cached_property
     def tolerance(self) -> Any:
-        """Utilities closer than this, relatively, tie."""
+        """Inexact utilities closer than this, relatively, tie."""
         if self.floating:
             return mpfr("1e-13")
         # A double root moves by the square root of an error in its equation.
-        return max(self.cancelled, min(64 * gmpy2.sqrt(self.noise), mpfr("4e-13")) * self.has_loops)
+        by_noise = max(2**12 * self.noise, 64 * gmpy2.sqrt(self.noise) * self.has_loops)
+        return max(self.rounding, min(by_noise, mpfr("4e-13")), mpfr("1e-20") * self._floats)
 
     def even(self) -> dict[int, Any]:
         chances = {row: mpq(1, len(gate.chances)) for gate in self.gates for row in gate.chances}

@@ -26,7 +26,7 @@ class ImpossibleEvidence(Singular):
 
 def recognised(number: Any, error: Any) -> Any:
     """The fraction that a float stands for, if a short enough one is within the error. Else the float."""
-    if error >= 2**-60:
+    if not 0 < error < 2**-60:
         return number
     largest = gmpy2.floor(1 / gmpy2.sqrt(error) / 2**20)
     found = simplest_between(mpq(number) - mpq(error), mpq(number) + mpq(error), gmpy2.mpz(largest))
@@ -68,6 +68,7 @@ class Evaluation:
 
     def _value(self, row: int) -> Any:
         kind, values = self.kinds[row], self.values
+        self.circuit.work[0] += 1
         if kind == SUM:
             return self._sum(self.data[row])
         if row in self.point:
@@ -96,7 +97,7 @@ class Evaluation:
                 return _long_sum(products)
         parts = [y if x == 1 else x * y for x, y in products]
         total = parts[0] if len(parts) == 1 else sum(parts)
-        if type(total) is mpfr and self.snap and abs(total) <= self.circuit.cancelled * max(map(abs, parts)):
+        if type(total) is mpfr and self.snap and abs(total) <= self.circuit.rounding * max(map(abs, parts)):
             return 0
         return total
 
@@ -196,6 +197,8 @@ class Evaluation:
         change, close = mpfr(1), mpfr(2) ** (24 - precision // 2)
         for _ in range(precision):
             previous, change = change, self._newton_step(rows, members)
+            if not all(gmpy2.is_finite(values[row]) for row in rows):
+                raise Singular
             if change < close:
                 break
         else:

@@ -1,4 +1,4 @@
-"""A cycle whose coins are made from an endless count has the oracle of the same cycle with plain coins."""
+"""A cycle has the same oracle if its coins are made from an endless count, or have inexact chances."""
 
 import pytest
 from cyclic_programs import CyclicProgram
@@ -8,12 +8,13 @@ from test_oracle_definition import check_oracle, loaded
 COUNT = "def tails(): return 0 if flip() else 1 + tails()\n"
 # tails() is n with chance 2^-(n+1), so these chances are sums of geometric series.
 ENDLESS_COINS = {"flip(1/3)": "(tails() % 2)", "flip(3/4)": "(tails() < 2)", "flip(1/2)": "(tails() == 0)"}
+INEXACT_COINS = {"flip(1/3)": "flip(sqrt(2) ** 2 / 6)", "flip(4/5)": "flip(exp(log(4/5)))"}
 THRESHOLDS = ("1/2", "1/3", "2/3", "1/4")  # no bounds can tell whether p is 0 or just above it
 
 
-def with_endless_coins(text):
-    for coin, endless in ENDLESS_COINS.items():
-        text = text.replace(coin, endless)
+def with_coins(text, coins):
+    for plain, other in coins.items():
+        text = text.replace(plain, other)
     return COUNT + text
 
 
@@ -21,12 +22,15 @@ def held(interpreter, machines):
     return {machine: float(interpreter.eval(f"prob({machine}, 0)")) for machine in machines}
 
 
-def test_it_meets_the_definition_whatever_is_asked_first():
-    for random in seeded(4):
+@pytest.mark.parametrize(
+    ("coins", "count"), [(ENDLESS_COINS, 4), (INEXACT_COINS, 10)], ids=["endless", "inexact"]
+)
+def test_it_meets_the_definition_whatever_is_asked_first(coins, count):
+    for random in seeded(count):
         program = CyclicProgram(random, thresholds=THRESHOLDS)
         text = program.text()
         wanted = pytest.approx(held(loaded(text), program.machines), abs=1e-11)
         for order in (program.machines, program.machines[::-1]):
-            interpreter = loaded(with_endless_coins(text))
+            interpreter = loaded(with_coins(text, coins))
             assert held(interpreter, order) == wanted, text
             check_oracle(text, interpreter, rounded=True)
