@@ -13,7 +13,7 @@ from gmpy2 import mpfr, mpq
 
 from oraclelang.inference.system import Imprecise, Solution, System
 from oraclelang.oracles.solver.check import at_least, verified
-from oraclelang.oracles.solver.circuit import Circuit
+from oraclelang.oracles.solver.circuit import VALUE, Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation
 from oraclelang.oracles.solver.linear import Singular
 from oraclelang.oracles.solver.polish import Guess, polished
@@ -44,10 +44,9 @@ def solve(system: System) -> Solution | None:
 def as_solution(system: System, circuit: Circuit, values: Values) -> Solution:
     """Raises Imprecise if rounding errors could have decided the solution."""
     with gmpy2.context(precision=circuit.precision):
-        if len(circuit.values) <= _MOST_PROBED and not all(
-            _is_pinned(circuit, values, r) for r in circuit.values
-        ):
-            raise Imprecise
+        if circuit.near_miss == circuit.rounding and len(circuit.values) <= _MOST_PROBED:
+            if not all(_are_pinned(circuit, values, [row]) for row in circuit.values):
+                raise Imprecise
         error, moves = _errors(system, circuit, values) if circuit.noise else (0, None)
     error = max(error, _FLOAT_ERROR if system.floating else _LEAST_ERROR)
 
@@ -58,51 +57,58 @@ def as_solution(system: System, circuit: Circuit, values: Values) -> Solution:
         value, reach = values[row], moves and _SAFETY * moves[row]
         if not reach:
             return Inexact.around(value, error) if type(value) is mpfr else value
-        return Inexact.around(value, error) + Inexact(-reach, reach) if reach < abs(value) else 0
+        is_chance = node.op != "value"
+        return (
+            0 if is_chance and reach >= abs(value) else Inexact.around(value, error) + Inexact(-reach, reach)
+        )
 
     return value_of
 
 
-def _is_pinned(circuit: Circuit, values: Values, row: int) -> bool:
-    """An equation in floats that holds a little further off too may hold only because a term was rounded away."""
-    definition, *bounds = circuit.data[circuit.data[row][0]]
-    if type(values[definition]) is not mpfr or (
-        bounds and not at_least(circuit, values[bounds[0]], values[bounds[1]])
-    ):
-        return True
-    point = {free: values[free] for free in circuit.free}
-    point[row] += _PROBE * max(abs(values[row]), 1) * (1 if values[row] < 1 else -1)
-    with suppress(Singular):
-        miss = abs(point[row] - Evaluation(circuit, point, {}).values[definition])
-        return bool(miss > max(circuit.rounding, 2**12 * circuit.noise) * abs(point[row]))
+def _are_pinned(circuit: Circuit, values: Values, rows: list[int]) -> bool:
+    """Equations in floats that hold a little further off too may hold only because a term was rounded away."""
+    point, definitions = {free: values[free] for free in circuit.free}, {}
+    for row in rows:
+        definition, *bounds = circuit.data[circuit.data[row][0]]
+        if type(values[definition]) is mpfr and (
+            not bounds or at_least(circuit, *[values[end] for end in bounds])
+        ):
+            point[row] += _PROBE * max(abs(values[row]), 1) * (1 if values[row] < 1 else -1)
+            definitions[row] = definition
+    if definitions:
+        with suppress(Singular):
+            moved, least = Evaluation(circuit, point, {}).values, max(circuit.rounding, 2**12 * circuit.noise)
+            return any(abs(point[row] - moved[x]) > least * abs(point[row]) for row, x in definitions.items())
     return True
 
 
 def _errors(system: System, circuit: Circuit, values: Values) -> tuple[Any, Values]:
     """A relative error for every inexact row, and how far each row moves."""
-    loops = [row for block in circuit.order if type(block) is list for row in block]
-    solved = dict.fromkeys(circuit.free + loops, 0)
-    if len(circuit.values) <= _MOST_PROBED:  # these are known to be pinned, so one may be 0 by cancellation
-        solved |= dict.fromkeys(circuit.values, circuit.tolerance)
+    solved = circuit.free + [row for block in circuit.order if type(block) is list for row in block]
     with laid_out(system, lowered=True) as other:
         for error, moved in _solved_again(other, values) if other.kinds == circuit.kinds else ():
             if moved:
                 moves = [abs(a - b) for a, b in zip(values, moved)]
-                if all(
-                    moves[row] <= max(_MOST_MOVE * abs(values[row]), floor) for row, floor in solved.items()
-                ):
+                unsteady = [row for row in solved if moves[row] > _MOST_MOVE * abs(values[row])]
+                if _have_cancelled(circuit, values, moves, unsteady):
                     return error, moves
     raise Imprecise
 
 
+def _have_cancelled(circuit: Circuit, values: Values, moves: Values, rows: list[int]) -> bool:
+    """Whether these are all values that are 0 but for rounding, which no relative error fits."""
+    scale = max([1, *[abs(values[row]) for row in circuit.values]])
+    small = all(circuit.kinds[row] == VALUE and moves[row] <= circuit.tolerance * scale for row in rows)
+    return small and _are_pinned(circuit, values, rows)
+
+
 def _solved_again(circuit: Circuit, values: Values) -> Iterator[tuple[Any, Values | None]]:
-    """Where solved chances stay as they are, their own error is not measured, and counts as the tolerance."""
+    """What is left as it was has an error that is not measured, and counts as the tolerance."""
     point = {row: values[row] for row in circuit.free}
     playing = [row for gate in circuit.gates for row in gate.chances if values[row]]
     mixed = any(type(values[row]) is mpfr for row in playing)
     if mixed:
         yield 0, polished(circuit, Guess(point, playing + circuit.values, set(playing), 1e-14))
-    error = circuit.tolerance if mixed else 0
-    yield error, verified(circuit, point, {})
     with suppress(Singular):
-        yield error, verified(circuit, with_values(circuit, point), {})
+        yield circuit.tolerance * mixed, verified(circuit, with_values(circuit, point), {})
+    yield circuit.tolerance, verified(circuit, point, {})

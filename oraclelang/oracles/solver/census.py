@@ -80,9 +80,11 @@ class Census:
                 yield from self._on_support(support)
         else:
             self.complete = False
-            yield from scattered_solutions(
-                circuit, min(40, 2 + self.effort // (circuit.size + 1000)), self.demands
-            )
+            tries = min(40, 2 + self.effort // (circuit.size + 1000))
+            for values in scattered_solutions(circuit, tries, self.demands):
+                yield values
+                if not self._has_effort_left(0):
+                    return
 
     def _vertices(self) -> Iterator[Values | None]:
         circuit, vertices = self.circuit, extreme_solutions(self.circuit, self.effort)

@@ -24,8 +24,8 @@ def at_least(circuit: Circuit, a: Any, b: Any) -> bool:
 
 
 def agree(circuit: Circuit, a: Any, b: Any) -> bool:
-    """For a value and its definition. A near miss will not do, since the true solution may lie far from it."""
-    return _within(a, b, circuit.rounding) and _within(b, a, circuit.rounding)
+    """For a value and its definition. It is strict, since the true solution may lie far from a near miss."""
+    return _within(a, b, circuit.near_miss) and _within(b, a, circuit.near_miss)
 
 
 def margin(circuit: Circuit, row: int, values: list[Any]) -> Any:

@@ -16,7 +16,7 @@ from gmpy2 import mpfr, mpq
 from oraclelang.inference.system import System
 from oraclelang.inference.weights import FLOAT_BITS
 from oraclelang.oracles.solver.graphs import components
-from oraclelang.runtime.inexact import PRECISION, Inexact
+from oraclelang.runtime.inexact import PRECISION, Inexact, middle
 from oraclelang.runtime.unknowns import Unknown
 
 SUM, CHANCE, VALUE, HELD, RATIO = "+", "chance", "value", "held", "/"
@@ -48,6 +48,7 @@ class Circuit:
         self._floats = system.floating
         self._lowering = mpq(lowered)  # in errors of a constant, beyond its lower end
         self.noise: Any = 0  # the greatest relative error of a constant
+        self._finest = 1  # in bits
         self.work = [0]  # rows computed so far, also by its copies
         self.gates: list[Choice] = []
         self._rows: dict[Unknown, int] = {}
@@ -164,6 +165,8 @@ class Circuit:
             node, factor = pending.pop()
             if not isinstance(node, Unknown):
                 key, factor = (0, 0), factor * node
+                if type(factor) is Inexact or type(factor) is mpfr:  # a larger term may soon swallow it
+                    self._finest = max(self._finest, -gmpy2.get_exp(mpfr(middle(factor))))
             elif node.op == "*" and not isinstance(node.right, Unknown) and node.uses <= 1:
                 pending.append((node.left, factor * node.right))
                 continue
@@ -230,7 +233,7 @@ class Circuit:
     @cached_property
     def constant_bits(self) -> int:
         """The length of the longest constant. No two things that differ are likely to differ by less."""
-        longest = 1
+        longest = self._finest
         for constant in (
             term[0] for kind, terms in zip(self.kinds, self.data) if kind == SUM for term in terms
         ):
@@ -250,6 +253,15 @@ class Circuit:
     def rounding(self) -> Any:
         """The relative error of the solver's own arithmetic, which is far less than that of any constant."""
         return mpfr("1e-18") if self.floating else mpfr(2) ** -(self.precision // 3)
+
+    @cached_property
+    def near_miss(self) -> Any:
+        """How far a value may be from its definition, relatively.
+
+        The errors of inexact constants excuse a miss, unless some constant is so fine that it could be the cause.
+        """
+        excused = 0 < self.noise < 2**-64 and 4 * self.constant_bits < -gmpy2.get_exp(mpfr(self.noise))
+        return max(self.rounding, 2**12 * self.noise) if excused else self.rounding
 
     @cached_property
     def tolerance(self) -> Any:

@@ -140,7 +140,7 @@ def with_values(circuit: Circuit, point: Point) -> Point:
     if len(circuit.values) > _MANY_VALUES:
         return chances
     return (
-        settled_values(circuit, Guess(point, circuit.values, set(), 1e-30, chances))
+        settled_values(circuit, Guess(point, circuit.values, set(), min(1e-30, circuit.noise or 1), chances))
         if circuit.values
         else point
     )
