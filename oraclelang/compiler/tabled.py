@@ -228,7 +228,9 @@ class _Stages:
             f"for {python_tuple(carried)}, u in {run} {python_tuple(fixed)}, states, out, stops).items():"
         )
         after = _Rest(rest.steps, rest.start + 1, rest.then)
-        first = self._saved(after, self.liveness.after[loop] - frozenset(carried), 2)
+        # What follows a loop with no way out may use variables that never get a value.
+        kept = self.liveness.after[loop] & self.liveness.before[loop]
+        first = self._saved(after, kept - frozenset(carried), 2)
         self._stage(header, _Path("u", _MOST_DRAWS), after, 2, first)
 
     def _body(self, name: str, loop: Loop, fixed: list[Atom], carried: list[Atom]) -> None:

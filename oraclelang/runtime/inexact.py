@@ -14,6 +14,7 @@ TIE = mpq(1, 10**12)
 
 _DOWN = gmpy2.context(precision=PRECISION, round=gmpy2.RoundDown)
 _UP = gmpy2.context(precision=PRECISION, round=gmpy2.RoundUp)
+_FINE = gmpy2.context(precision=PRECISION + 8)  # the middle of two neighbouring floats needs more bits
 _ONE, _HALF = mpq(1), mpq(1, 2)
 _HUGE = 1 << 1024
 _PLAIN = (int, mpq, mpfr, mpz)
@@ -74,7 +75,7 @@ class Inexact:
 
     @property
     def middle(self) -> Any:
-        return self.low if self.low == self.high else _DOWN.mul(_DOWN.add(self.low, self.high), _HALF)
+        return self.low if self.low == self.high else _FINE.mul(_FINE.add(self.low, self.high), _HALF)
 
     @property
     def width(self) -> Any:

@@ -36,6 +36,11 @@ def test_payoffs_a_hair_from_a_tie():
         game.check_equilibrium()
 
 
+def test_a_game_that_defeats_every_path():
+    rows = [2 + HAIR, -HAIR, 2 - HAIR, HAIR]
+    Game([2, 2], dict(zip(product((0, 1), repeat=2), map(list, zip(rows, [1, 2, 2, 0]))))).check_equilibrium()
+
+
 def test_duplicated_actions():
     for random in seeded(10):
         game = small_game(random, 3, 3)

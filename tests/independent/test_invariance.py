@@ -2,6 +2,7 @@
 
 import os
 import re
+from decimal import Decimal
 from fractions import Fraction
 
 import pytest
@@ -36,6 +37,8 @@ def agree(first, second):
         return first.keys() == second.keys() and all(agree(first[key], second[key]) for key in first)
     if isinstance(first, list | tuple):
         return len(first) == len(second) and all(map(agree, first, second))
+    if Decimal in (type(first), type(second)):  # too small for a float
+        return abs(Fraction(first) / Fraction(second) - 1) < 1e-11
     return first == (pytest.approx(second, rel=1e-11) if float in (type(first), type(second)) else second)
 
 

@@ -30,12 +30,12 @@ _MOST_PROBED = 8
 
 def solve(system: System) -> Solution | None:
     with laid_out(system) as circuit:
-        if system.demands:
-            from oraclelang.oracles.solver.census import Census
+        values = None if system.demands else first_solution(circuit)
+        if values is None and circuit.free:
+            from oraclelang.oracles.solver.census import QUICK, Census
 
-            values = next(iter(Census(system, circuit)), None)
-        else:
-            values = first_solution(circuit)
+            found = Census(system, circuit) if system.demands else Census(system, circuit, QUICK).others()
+            values = next(filter(None, found), None)
     if values is None and circuit.noise:
         raise Imprecise
     return None if values is None else as_solution(system, circuit, values)

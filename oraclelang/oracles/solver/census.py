@@ -62,8 +62,11 @@ class Census:
         return round(mpq(number) * 2 ** (self.circuit.precision // 4))
 
     def _found(self) -> Iterator[Values | None]:
+        yield first_solution(self.circuit)
+        yield from self.others()
+
+    def others(self) -> Iterator[Values | None]:
         circuit, gates = self.circuit, options_of(self.circuit)
-        yield first_solution(circuit)
         if not gates:
             return
         few = prod(2 ** len(options) - 1 for options in gates[:40]) * (circuit.size + 100) <= 10 * self.effort

@@ -6,7 +6,8 @@
 4. The ends of paths from fixed uneven starts, then the same in long floats.
 5. Newton's method from fixed starts, for values that run away along the path.
 
-None depends on the order of questions, on a seed, or on the unit or origin of a gate's utilities.
+None depends on the order of questions, on a seed, or on the unit or origin of a gate's utilities. If all fail,
+`accuracy.solve` turns to the census.
 """
 
 from collections.abc import Iterator
