@@ -53,6 +53,7 @@ class _Map(NamedTuple):
     exits: tuple[tuple[int, Any], ...]  # each is which of leave, out and stops, and a key in it
     columns: list[tuple[list[int], list[Weight]]]  # for the states, then the exits
     denominator: Any
+    floats: bool = False  # every factor is one, and so must every weight be
 
     @classmethod
     def of(cls, sources: tuple[State, ...], turns: Sequence[Turn], whole: bool) -> "_Map":
@@ -78,13 +79,21 @@ class _Map(NamedTuple):
         return cls(states, tuple(exits), columns, denominator)
 
     def applied(self, weights: list[Weight]) -> list[Weight]:
-        count, at = len(weights), weights.__getitem__
+        count, at, total = len(weights), weights.__getitem__, gmpy2.fsum if self.floats else sum
         return [
             weights[positions[0]] * factors[0]
             if len(positions) == 1
-            else sum(map(mul, weights if len(positions) == count else map(at, positions), factors))
+            else total(map(mul, weights if len(positions) == count else map(at, positions), factors))
             for positions, factors in self.columns
         ]
+
+    def in_floats(self) -> "_Map":
+        """For a map with no denominator. Converting its factors once is quicker than at every turn."""
+        try:
+            columns = [(positions, [*map(mpfr, factors)]) for positions, factors in self.columns]
+        except TypeError:  # a factor is still being solved
+            return self
+        return _Map(self.states, self.exits, columns, 1, True)
 
     def squared(self, floating: bool) -> "_Map":
         """Two turns, for a map that ends in the states that it starts from."""
@@ -114,13 +123,14 @@ class _Crowd:
         self.weights = list(states.values())
         self.scale: Any = 1
         self.tidy_at = 0
+        self.floats = False  # whether every weight is known to be one
         self.results: tuple[Weights, Weights, Weights] = ({}, out, stops)
         self.gone: dict[tuple[int, Any], tuple[Weight, Any]] = {}  # each over the scale of its own time
 
     def advance(self, step: _Map) -> None:
         weights, before = step.applied(self.weights), self.scale
         self.scale = scale = before * step.denominator
-        self.states, count = step.states, len(step.states)
+        self.states, count, self.floats = step.states, len(step.states), step.floats
         for exit, weight in zip(step.exits, weights[count:]):
             if (old := self.gone.get(exit)) is not None:
                 weight = weight + old[0] * (step.denominator if old[1] is before else scale // old[1])
@@ -149,6 +159,7 @@ class _Crowd:
             weights = self.true_weights()
             if mpfr in map(type, weights):
                 weights = [mpfr(weight) if type(weight) is mpq else weight for weight in weights]
+            self.floats = all(type(weight) is mpfr for weight in weights)
             self.weights, self.scale = _over_one_denominator(weights)
             self.tidy_at = 2 * self.scale.bit_length() + 2 * LONG_FRACTION_BITS
 
@@ -183,12 +194,13 @@ def for_each(
                 _Map.of(crowd.states, [body(engine, fixed, state, item) for state in crowd.states], False)
             )
         return crowd.finish()
-    maps: dict[tuple[tuple[State, ...], Value], _Map] = {}
+    maps: dict[tuple[tuple[State, ...], Value, bool], _Map] = {}
     turns: dict[tuple[State, Value], Turn] = {}
     remembered = 0
     for done, item in enumerate(items):
         sources, item = crowd.states, item if uses_item else None
-        step = maps.get((sources, item))
+        crowd.tidy()
+        step = maps.get((sources, item, crowd.floats))
         if step is None:
             if not sources:
                 break
@@ -199,8 +211,8 @@ def for_each(
                 turns.get((state, item)) or turns.setdefault((state, item), body(engine, fixed, state, item))
                 for state in sources
             ]
-            step = maps[sources, item] = _Map.of(sources, each, True)
-        crowd.tidy()
+            step = _Map.of(sources, each, not crowd.floats)
+            step = maps[sources, item, crowd.floats] = step.in_floats() if crowd.floats else step
         if not uses_item and step.states is sources and len(items) - done > 64 * len(sources):
             _repeat(crowd, step, len(items) - done)
             break
