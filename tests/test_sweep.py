@@ -4,6 +4,7 @@ from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction as F
 
 import numpy as np
+import pandas
 import pytest
 
 from oraclelang import Interpreter, Limits, OracleLangError, SettingError, sweep
@@ -43,8 +44,6 @@ def test_each_cell_has_a_seed_that_repeats_it():
 
 
 def test_rows_are_ready_for_pandas():
-    import pandas
-
     frame = pandas.DataFrame(sweep(PROGRAM, {"p": np.array([0.25, 0.5, 2]), "n": range(2, 3)}, RESULTS))
     assert list(frame.columns) == ["p", "n", "chance", "tosses", "seed", "output", "notes", "error"]
     assert frame[frame.error.isna()].chance.astype(float).tolist() == [1 / 16, 1 / 4]
