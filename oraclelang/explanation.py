@@ -11,7 +11,7 @@ from oraclelang.inference.records import Question, behind
 from oraclelang.runtime.digits import between
 from oraclelang.runtime.inexact import TIE as TOLERANCE
 from oraclelang.runtime.inexact import Inexact, ends, middle
-from oraclelang.runtime.printing import brief
+from oraclelang.runtime.printing import BRIEF, brief
 
 FORCED, TIE, CHOICE = "forced", "tie", "choice"
 _SHOWN = 12
@@ -56,7 +56,7 @@ def _solved(number: int, cycle: Cycle) -> Solved:
     return Solved(number, max(len(solutions), 1), census.complete, census.continuum, varying)
 
 
-def _shown(number: Any, room: int = 70) -> str:
+def _shown(number: Any, room: int = BRIEF) -> str:
     """A number that only had to clear a threshold may be known very loosely."""
     if type(number) is Inexact and number.width > TOLERANCE * number.size:
         return between(number)
@@ -129,6 +129,7 @@ class Line(NamedTuple):
     def data(self) -> dict[str, Any]:
         question, machine = self.question, self.question.machines[0]
         is_gate, scores = question.kind in GATES, question.scores
+        chances = question.chances if is_gate else {}
         held = scores[1] if question.kind == "query" and scores else None if is_gate else question.answer
         return {
             "kind": question.kind,
@@ -142,7 +143,7 @@ class Line(NamedTuple):
             "answers": [
                 {
                     "answer": option,
-                    "chance": _number(question.chances.get(index, 0)),
+                    "chance": _number(chances.get(index, 0)),
                     "value": _number(scores[index]) if question.kind == "argmax" and scores else None,
                 }
                 for index, option in enumerate(self.options if is_gate else ())

@@ -80,13 +80,13 @@ def close(engine: "Engine", root: Entry) -> None:
     write = partial(
         equations.Equations, entries, questions, guarded, engine.floating, demands, engine.exposed
     )
-    solved, fault = None, _no_solution()
+    solved, imprecise = None, False
     try:
         solved = settling.solved(engine, write)
     except Unsettled:
         pass
     except Imprecise:
-        fault = _imprecise()
+        imprecise = True
     marks = 0
     for record in records:
         marks |= record.marks
@@ -101,6 +101,7 @@ def close(engine: "Engine", root: Entry) -> None:
     if solved and solved.solution:
         _Filing(engine, root, solved, cycle).file(entries, guards)
     else:
+        fault = _imprecise() if imprecise else _no_solution()
         refuted = solved and demands and engine.hurried
         _unsolved(entries, cycle, fault, partial=bool(marks & PARTIAL) and not refuted)
     free = FREE * any(question.free for question in questions)

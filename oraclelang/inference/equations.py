@@ -102,8 +102,9 @@ class Equations:
                     margins[first] = sum(of_values, self.own_margins.get(first, 0))
             for table in question.tables:
                 self._condition(table)
-        for demanded, _ in demands or () if margins else ():
-            margins[demanded] = _DEMAND_SLACK * sum(self.own_margins.values())
+        if demands and margins:
+            slack = _DEMAND_SLACK * sum(self.own_margins.values())
+            margins |= {demanded: slack for demanded, _ in demands}
         wanted = [
             node for nodes in (*self.tables.values(), *self.conditioned.values()) for node in nodes.values()
         ]

@@ -175,9 +175,7 @@ def _by_narrowing(engine: "Engine", key: Any) -> Question:
         question = consult(engine, key)
         engine.horizon = horizon
         if question.marks & OPEN:
-            engine.entangled.add(
-                subject
-            )  # too late for this pass, but the next will give it the whole horizon
+            engine.entangled.add(subject)  # too late for this pass, but the next gives it the whole horizon
         if question.marks & OPEN or is_settled(question):
             return question
         frame.marks = marks

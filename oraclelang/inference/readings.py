@@ -116,6 +116,19 @@ def chance_of_one(table: Table, machine: Machine) -> tuple[Value, tuple[Value, V
     return widened(p, 0, cut).clamped(0, 1) if cut else p, bounds
 
 
+def _span_of_cut(cut: Cut, machine: Machine, user: Record) -> Span:
+    """From the code that was cut off, whatever it was given; or else from the machine, whose values are known."""
+    function, spans = machine.function, machine.engine.spans
+    for key in ((cut.identity, None, ()), (function.code, function.env, machine.arguments)):
+        code, env, arguments = key
+        if code:
+            span, reads = spans.get(key) or spans.setdefault(key, code.span(env, arguments))
+            if span:
+                user.marks |= reads
+                return span
+    return None
+
+
 def span_of(weights: Weights, machine: Machine, user: Record) -> Span:
     """Bounds on what a machine's cut-off runs could count as. Whoever uses them rests on the names behind them.
 
@@ -124,19 +137,11 @@ def span_of(weights: Weights, machine: Machine, user: Record) -> Span:
     cuts = [outcome for outcome in weights if type(outcome) is Cut]
     if not cuts or any(isinstance(outcome, Unknown) for outcome in weights):
         return None
-    function, spans = machine.function, machine.engine.spans
     numbers = [end for outcome in weights if type(outcome) in NUMBERS for end in ends(outcome)]
     for cut in cuts:
-        for key in [(cut.identity, None, ())] * bool(cut.identity) + [
-            (function.code, function.env, machine.arguments)
-        ]:
-            span, reads = spans.get(key) or spans.setdefault(key, key[0].span(*key[1:]))
-            if span:
-                user.marks |= reads
-                numbers += span
-                break
-        else:
+        if not (span := _span_of_cut(cut, machine, user)):
             return None
+        numbers += span
     if getattr(user, "kind", None) == "expect" or min(numbers) == max(numbers):
         numbers += [0, 0 if any(numbers) else 1]  # so that the bounds cannot close while much is cut off
     return min(numbers), max(numbers)

@@ -114,8 +114,8 @@ class Question(Record):
     def is_tie(self) -> bool:
         if self.kind not in ("query", "argmax") or self.answer is None:
             return False
-        best = [self.scores[option] for option in self.chances] if self.scores else []
-        return len(self.chances) > 1 or sum(score in best for score in self.scores) > 1
+        best = [self.scores[option] for option in self.answer] if self.scores else []
+        return len(self.answer) > 1 or sum(score in best for score in self.scores) > 1
 
     @property
     def subject(self) -> Value:

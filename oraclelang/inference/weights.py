@@ -17,7 +17,7 @@ from oraclelang.runtime.values import EXACT, UNKNOWNS, describe, number
 FLOAT_BITS = 128
 INTEGERS = (int, mpz)
 RATIONALS = frozenset({int, mpz, mpq})
-_FLOAT_ERROR = mpq(1, 10**13)
+FLOAT_ERROR = mpq(1, 10**13)
 
 
 def over(weight: Weight, total: Weight) -> Weight:
@@ -40,7 +40,7 @@ def short_fraction(number: Any) -> Any:
 def as_number(weight: Weight, floating: bool) -> Value:
     kind = type(weight)
     if kind is mpfr:
-        return Inexact.around(weight, _FLOAT_ERROR)
+        return Inexact.around(weight, FLOAT_ERROR)
     if kind not in RATIONALS:
         return weight
     return inexact(weight) if floating else int(weight) if weight.denominator == 1 else weight

@@ -17,7 +17,7 @@ from oraclelang.runtime.matrices import Matrix
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.unknowns import Unknown
 
-_BRIEF = 70
+BRIEF = 70
 _CAPTURED = 32
 
 
@@ -98,7 +98,7 @@ def text(value: Value) -> str:
     return value if type(value) is str else show(value)
 
 
-def brief(value: Value, room: int = _BRIEF, levels: int = 1) -> str:
+def brief(value: Value, room: int = BRIEF, levels: int = 1) -> str:
     """A value for a message: never long, and never a failure."""
     shown = ""
     for piece in _pieces(value, tolerant=True, levels=levels):

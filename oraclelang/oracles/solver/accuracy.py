@@ -12,6 +12,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from oraclelang.inference.system import Imprecise, Solution, System
+from oraclelang.inference.weights import FLOAT_ERROR
 from oraclelang.oracles.solver.check import at_least, verified
 from oraclelang.oracles.solver.circuit import VALUE, Circuit
 from oraclelang.oracles.solver.evaluation import Evaluation
@@ -22,7 +23,7 @@ from oraclelang.runtime.inexact import Inexact
 from oraclelang.runtime.unknowns import Unknown
 
 _LEAST_ERROR = mpq(1, 2**200)
-_FLOAT_ERROR = _MOST_MOVE = mpq(1, 10**13)
+_MOST_MOVE = mpq(1, 10**13)
 _SAFETY = 4
 _PROBE = mpq(1, 2**20)
 _MOST_PROBED = 8
@@ -48,7 +49,7 @@ def as_solution(system: System, circuit: Circuit, values: Values) -> Solution:
             if not all(_are_pinned(circuit, values, [row]) for row in circuit.values):
                 raise Imprecise
         error, moves = _errors(system, circuit, values) if circuit.noise else (0, None)
-    error = max(error, _FLOAT_ERROR if system.floating else _LEAST_ERROR)
+    error = max(error, FLOAT_ERROR if system.floating else _LEAST_ERROR)
 
     def value_of(node: Any) -> Any:
         if not isinstance(node, Unknown):
@@ -77,8 +78,10 @@ def _are_pinned(circuit: Circuit, values: Values, rows: list[int]) -> bool:
             definitions[row] = definition
     if definitions:
         with suppress(Singular):
-            moved, least = Evaluation(circuit, point, {}).values, max(circuit.rounding, 2**12 * circuit.noise)
-            return any(abs(point[row] - moved[x]) > least * abs(point[row]) for row, x in definitions.items())
+            moved = Evaluation(circuit, point, {}).values
+            return any(
+                abs(point[row] - moved[x]) > circuit.blur * abs(point[row]) for row, x in definitions.items()
+            )
     return True
 
 

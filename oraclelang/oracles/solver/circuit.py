@@ -255,13 +255,18 @@ class Circuit:
         return mpfr("1e-18") if self.floating else mpfr(2) ** -(self.precision // 3)
 
     @cached_property
+    def blur(self) -> Any:
+        """The relative error that a row may gather from the constants and from rounding."""
+        return max(self.rounding, 2**12 * self.noise)
+
+    @cached_property
     def near_miss(self) -> Any:
         """How far a value may be from its definition, relatively.
 
         The errors of inexact constants excuse a miss, unless some constant is so fine that it could be the cause.
         """
         excused = 0 < self.noise < 2**-64 and 4 * self.constant_bits < -gmpy2.get_exp(mpfr(self.noise))
-        return max(self.rounding, 2**12 * self.noise) if excused else self.rounding
+        return self.blur if excused else self.rounding
 
     @cached_property
     def tolerance(self) -> Any:
@@ -269,8 +274,8 @@ class Circuit:
         if self.floating:
             return mpfr("1e-13")
         # A double root moves by the square root of an error in its equation.
-        by_noise = max(2**12 * self.noise, 64 * gmpy2.sqrt(self.noise) * self.has_loops)
-        return max(self.rounding, min(by_noise, mpfr("4e-13")), mpfr("1e-20") * self._floats)
+        by_noise = max(self.blur, 64 * gmpy2.sqrt(self.noise) * self.has_loops)
+        return max(min(by_noise, mpfr("4e-13")), mpfr("1e-20") * self._floats)
 
     def even(self) -> dict[int, Any]:
         chances = {row: mpq(1, len(gate.chances)) for gate in self.gates for row in gate.chances}

@@ -7,7 +7,7 @@ the solution are kept equal, and the remaining freedom is pinned to simple fract
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -70,24 +70,24 @@ def polished(circuit: Circuit, guess: Guess) -> list[Any] | None:
 
 def settled_values(circuit: Circuit, guess: Guess) -> Point:
     """A point that solves the guess's equations, whether or not its options are the best. Nothing is rounded to 0."""
-    points = islice(_proposals(circuit, guess, rounding=False), bool(circuit.noise), None)
-    for point, _ in points:
+    for point, _ in _proposals(circuit, guess, rounding=False):
         return point
     raise Singular
 
 
 def _proposals(circuit: Circuit, guess: Guess, rounding: bool = True) -> Iterator[tuple[Point, Point]]:
     base = dict.fromkeys(circuit.free, 0) | (guess.fixed or {})
-    reach = mpq(min(10 * guess.error, 1e-4))
-    rounded = {
-        row: simplest_between(x - reach * abs(x), x + reach * abs(x), _ROUND_DENOMINATOR)
-        for row in guess.moving
-        for x in [mpq(guess.near[row])]
-    }
-    if rounding and not circuit.noise and None not in rounded.values():
-        yield base | rounded, {}
+    if rounding and not circuit.noise:
+        reach = mpq(min(10 * guess.error, 1e-4))
+        rounded = {
+            row: simplest_between(x - reach * abs(x), x + reach * abs(x), _ROUND_DENOMINATOR)
+            for row in guess.moving
+            for x in [mpq(guess.near[row])]
+        }
+        if None not in rounded.values():
+            yield base | rounded, {}
     try:
-        yield from _Newton(circuit, guess, base, None).proposals()
+        yield from _Newton(circuit, guess, base, None, rounding).proposals()
     except ImpossibleEvidence:
         out = [
             row for gate in circuit.gates for row in gate.chances if row not in guess.moving and not base[row]
@@ -96,18 +96,21 @@ def _proposals(circuit: Circuit, guess: Guess, rounding: bool = True) -> Iterato
         with_rates: list[Point] = [{}, {row: guess.near[row] / least for row in out}] if least else [{}]
         for rates in with_rates:
             with gmpy2.context(precision=TREMBLE_PRECISION * circuit.precision):
-                proposals = list(_Newton(circuit, guess, base, rates).proposals())
+                proposals = list(_Newton(circuit, guess, base, rates, rounding).proposals())
             yield from proposals
 
 
 class _Newton:
     """With `rates`, the equations are taken under small mistakes, and the rates listed may move too."""
 
-    def __init__(self, circuit: Circuit, guess: Guess, base: Point, rates: Point | None) -> None:
+    def __init__(
+        self, circuit: Circuit, guess: Guess, base: Point, rates: Point | None, rounding: bool
+    ) -> None:
         self.circuit = circuit
         self.guess = guess
         self.base = base
         self.rates = rates
+        self.rounding = rounding
         self.start = {row: mpfr(x) for row, x in (rates or {}).items()}
         self.start |= {row: mpfr(guess.near[row]) for row in guess.moving}
         if rates is None and circuit.gates:
@@ -220,9 +223,9 @@ class _Newton:
         if self.rates is not None:
             error = max(error, tremble_size(self.circuit) * 2**48)
         if self.circuit.noise:  # no fraction is implied by inexact constants
-            yield self._split(
-                {row: x if abs(x) > self.circuit.tolerance else 0 for row, x in unknowns.items()}
-            )
+            if self.rounding:
+                least = self.circuit.tolerance
+                yield self._split({row: x if abs(x) > least else 0 for row, x in unknowns.items()})
             yield self._split(unknowns)
             return
         found = {row: recognised(x, error * max(1, abs(x))) for row, x in unknowns.items()}
