@@ -283,23 +283,22 @@ class Calls(Paced):
         return entry.member
 
     def _from_open(self, entry: Entry, tail: bool) -> Table:
-        caller = self.frame
-        assert isinstance(caller, Entry)
-        if not tail:
+        caller, member = self.frame, entry.member or self.member(entry)
+        if not tail or (member.variables and not member.may_grow):
             return self.view(entry)
-        (caller.member or self.member(caller)).callees[entry] = None
-        member = entry.member or self.member(entry)
+        assert isinstance(caller, Entry)
+        (caller.member or self.member(caller)).may_grow = True
         member.forward = member.forward or Table({}, {Forward(entry): 1})
         return member.forward
 
     def view(self, entry: Entry) -> Table:
         """An open call's outcomes so far. Whoever reads them will run again if there turn out to be more."""
-        member, caller = self.member(entry), self.frame
+        member, caller = entry.member or self.member(entry), self.frame
+        if member.variables and not member.may_grow:
+            return entry
         assert isinstance(caller, Entry)
-        if member.variables and not member.callees:
-            return entry  # it has run, and can gain no outcome
         reader = self.member(caller)
-        reader.callees[entry] = member.readers[caller] = reader.viewed[entry] = None
+        reader.may_grow, member.readers[caller], reader.viewed[entry] = True, None, None
         if reader.skimming:
             return _as_table(
                 islice(reversed(member.variables.items()), len(member.variables) - reader.seen.get(entry, 0))
@@ -349,13 +348,18 @@ class Calls(Paced):
             member = learner.member or self.member(learner)
             if outcome in member.variables:
                 continue
-            if self.horizon.cutting and len(member.variables) > learner.allowance and member.callees:
+            if self.horizon.cutting and len(member.variables) > learner.allowance and member.may_grow:
                 if not isinstance(outcome, Outcome):
                     learner.marks |= PARTIAL
                     self.horizon.met("there are ever more results of", learner)
                     news.append((learner, Cut(learner.function.code)))
                     continue
-            member.variables[outcome] = Variable("weight", learner.position)
+            if member.may_grow:
+                member.variables[outcome] = Variable("weight", learner.position)
+            else:
+                member.variables[outcome] = (
+                    learner.stops if isinstance(outcome, Outcome) else learner.values
+                )[outcome]
             member.view = None
             news += [(forwarder, outcome) for forwarder in member.forwarders]
             for reader in member.readers:
@@ -391,7 +395,7 @@ class Calls(Paced):
     def _run_member(self, entry: Entry, skimming: bool) -> None:
         """A long chain of outcomes is found by reading only the latest. The last run reads them all."""
         member = self.member(entry)
-        seen = {callee: len(self.member(callee).variables) for callee in member.callees} if skimming else {}
+        seen = {callee: len(self.member(callee).variables) for callee in member.viewed} if skimming else {}
         entry.uses, member.skimming = None, skimming
         self._run(entry)
         self._publish(entry)

@@ -356,7 +356,7 @@ class Engine(Questions):
             return view
         assert isinstance(self.frame, Entry)
         reader = self.member(self.frame)
-        reader.callees[entry] = reader.viewed[entry] = None
+        reader.may_grow, reader.viewed[entry] = True, None
         total = member.accepted = member.accepted or Variable("weight", entry.position)
         return Table(
             *[{key: weight / total for key, weight in part.items()} for part in (view.values, stops)]

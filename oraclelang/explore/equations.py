@@ -10,18 +10,18 @@ from typing import Any
 
 from oraclelang.errors import Stop, Unsettled
 from oraclelang.explore.horizon import Horizon
+from oraclelang.explore.members import Members
 from oraclelang.explore.outcomes import DIVERGED, Cut, Moment, Outcome, Rejected, Table, Weights
 from oraclelang.explore.readings import cut_weight, with_stops
-from oraclelang.explore.records import GATES, Entry, Forward, Question, Summarising
+from oraclelang.explore.records import GATES, Entry, Question, Summarising
 from oraclelang.explore.weights import over
-from oraclelang.graph.components import components
 from oraclelang.graph.layout import Layout
 from oraclelang.graph.rows import RATIO, VALUE, Gate, Graph
 from oraclelang.graph.trembles import drop_impossible
 from oraclelang.numbers.balls import anything
 from oraclelang.numbers.compare import estimate
 from oraclelang.numbers.reals import bounded
-from oraclelang.numbers.unknowns import Unknown, Variable
+from oraclelang.numbers.unknowns import Unknown, Variable, sum_of_products
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.values import EXACT, NUMBERS, as_integer
 
@@ -64,37 +64,6 @@ def _gain(number: Any, known: dict[Unknown, Any]) -> Any:
     return known[number]
 
 
-def _recursive(entries: list[Entry]) -> set[Entry]:
-    """The members that can reach a loop of calls. Only their outcomes can sum to less than 1."""
-    waiting = {entry: len(entry.member.callees) for entry in entries if entry.member}
-    callers: dict[Entry, list[Entry]] = {}
-    for entry in entries:
-        for callee in entry.member.callees if entry.member else ():
-            callers.setdefault(callee, []).append(entry)
-    safe = [entry for entry, count in waiting.items() if not count]
-    for entry in safe:
-        for caller in callers.get(entry, ()):
-            waiting[caller] -= 1
-            if not waiting[caller]:
-                safe.append(caller)
-    return set(entries).difference(safe)
-
-
-def _is_chain(entries: list[Entry]) -> bool:
-    """Whether only tail calls lead round in a loop, and no member says outright that it diverges."""
-    members = [entry.member for entry in entries if entry.member]
-    if any(DIVERGED in member.variables for member in members):
-        return False
-    if not any(member.viewed for member in members):
-        return True
-    place = {entry: index for index, entry in enumerate(entries)}
-    loops = components(place.values(), lambda index: [place[callee] for callee in members[index].callees])
-    loop_of = {index: number for number, loop in enumerate(loops) for index in loop}
-    return all(
-        loop_of[place[x]] != loop_of[index] for index, member in enumerate(members) for x in member.viewed
-    )
-
-
 class Equations:
     """`demands` is a list only under `assume`, which also leaves each free p for the solver to choose."""
 
@@ -111,15 +80,13 @@ class Equations:
         self.leanings: list[list[Variable]] | None = None if demands is None else []  # where each free p lies
         self.tables: dict[Table, Weights] = {}  # each member's outcomes, as nodes
         self.conditioned: dict[Table, Weights] = {}  # the same given its observations, where it has any
-        self.chances: dict[
-            Table, list[Variable]
-        ] = {}  # for each member that may never halt, those of halting
+        self.chances: dict[Table, list[Any]] = {}  # for each member that may never halt, those of halting
         self.accepted: dict[Table, Any] = {}
         self.utilities: dict[Question, tuple[list[Any], Any]] = {}  # with what has been taken from them all
-        recursive = _recursive(entries)
-        self.is_chain = bool(recursive) and _is_chain(entries)
-        for entry in entries:
-            self._define(entry, entry in recursive)
+        members = Members(entries)
+        self.is_chain = members.is_chain
+        for entry, table in members.tables.items():
+            self._define(entry, table, entry.member in members.recursive)
         values = [question for question in questions if question.kind in ("expect", "prob")]
         for question in values:
             if question.kind == "prob":
@@ -147,7 +114,8 @@ class Equations:
         graph.calls = [[*map(row, chances)] for chances in self.chances.values()]
         for nodes in (*self.tables.values(), *self.conditioned.values(), dict(enumerate(guarded))):
             for node in nodes.values():
-                row(node)
+                if type(node) not in EXACT:
+                    row(node)
         graph.sizes = [
             row(node)
             for nodes in self.tables.values()
@@ -173,28 +141,21 @@ class Equations:
         }
         return {row: max(each) for row, each in found.items() if each}
 
-    def _define(self, entry: Entry, recursive: bool) -> None:
+    def _define(self, entry: Entry, table: Weights, recursive: bool) -> None:
         member = entry.member
         assert member
-        variables = member.variables
-        for variable in variables.values():
-            variable.left = []
-        for ending, weight in with_stops(entry).items():
-            for outcome, x in (
-                ending.identity.member.variables.items() if type(ending) is Forward else [(ending, 1)]
-            ):
-                (variables.get(outcome) or variables[Cut(entry.function.code)]).left.append((weight, x))
-        table = self.tables[entry] = dict(variables)
+        self.tables[entry] = table
         rejected = [node for outcome, node in table.items() if type(outcome) is Rejected]
-        chances = {outcome: node for outcome, node in variables.items() if type(outcome) is not Moment}
         if recursive:
-            self.chances[entry] = [node for outcome, node in chances.items() if outcome is not DIVERGED]
+            self.chances[entry] = [
+                x for key, x in table.items() if type(key) is not Moment and key is not DIVERGED
+            ]
         if not rejected:
             accepted: Any = 1
         elif recursive:
             accepted = 1 - sum(rejected)
         else:
-            accepted = sum(node for outcome, node in chances.items() if type(outcome) is not Rejected)
+            accepted = sum(node for outcome, node in table.items() if type(outcome) not in (Moment, Rejected))
         self.accepted[entry] = accepted
         if member.accepted:
             member.accepted.left = [(accepted, 1)]
@@ -210,7 +171,7 @@ class Equations:
     def _condition(self, table: Table) -> None:
         if table in self.tables and table not in self.conditioned and self.accepted[table] != 1:
             kept, total = self._parts(table)
-            self.conditioned[table] = {outcome: node / total for outcome, node in kept.items()}
+            self.conditioned[table] = {outcome: over(node, total) for outcome, node in kept.items()}
 
     def _define_p(self, question: Question) -> None:
         p, (kept, total) = question.answer, self._parts(question.tables[0])
@@ -236,8 +197,8 @@ class Equations:
         if cut := cut_weight(kept):
             span = self.horizon.span(kept, question.machines[option], question)
             pairs.append((self.horizon.between(*span) if span else bounded(anything, (), 0), cut))
-        terms = [node * (value - origin) for value, node in pairs if value != origin]
-        return over(sum(terms), total) if terms else 0
+        terms = [(node, value - origin if origin else value) for value, node in pairs if value != origin]
+        return over(sum_of_products(terms), total) if terms else 0
 
     def _utilities(self, question: Question) -> tuple[list[Any], Any]:
         """Payoffs are measured from the least, so that adding to all changes nothing."""

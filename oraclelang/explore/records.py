@@ -1,13 +1,13 @@
 """What the engine remembers: the table of each call, and the answer to each question."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gmpy2 import mpq
 
 from oraclelang.errors import Fault, Place
 from oraclelang.explore.machines import Machine
-from oraclelang.explore.outcomes import Failure, Outcome, Table
+from oraclelang.explore.outcomes import Failure, Outcome, Table, Weights
 from oraclelang.numbers.compare import as_key
 from oraclelang.numbers.reals import Real, is_open
 from oraclelang.numbers.unknowns import OUTSIDE, Variable
@@ -66,20 +66,22 @@ class Entry(Record):
 class Member:
     """What a call needs while it is part of an open cycle."""
 
+    # Few members need these, so they cost nothing until they are set.
+    view: Table | None = None  # its variables, as a table for its callers
+    accepted: Variable | None = None  # the weight that no observation discards
+    waiting = False
+    runs = 1
+    seen: Mapping[Entry, int] = frozendict()  # how many outcomes each callee had when it last read them
+    skimming = False  # whether this run reads only the outcomes that are new since then
+
     def __init__(self) -> None:
-        self.variables: dict[Any, Variable] = {}  # one for each outcome found so far
-        self.view: Table | None = None  # the same, as a table for its callers
+        self.may_grow = False  # whether it has called a member that could still find an outcome
+        self.variables: Weights = {}  # for each outcome so far. If it cannot grow, they are its weights.
         self.forward: Table | None = None  # what a tail call to it gives
         self.readers: dict[Entry, None] = {}  # must run again when it finds a new outcome
         self.forwarders: dict[Entry, None] = {}  # return its result unchanged, so need not
-        self.callees: dict[Entry, None] = {}
         self.viewed: dict[Entry, None] = {}  # the callees after which it goes on
-        self.accepted: Variable | None = None  # the weight that no observation discards
-        self.waiting = False
         self.averaging: Averaging | None = None  # the mean that it was first run for
-        self.runs = 1
-        self.seen: dict[Entry, int] = {}  # how many outcomes each callee had when it last read them
-        self.skimming = False  # whether this run reads only the outcomes that are new since then
 
 
 class Summarising(Code):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 
 
-def components(nodes: Iterable[int], successors: Callable[[int], Iterable[int]]) -> list[list[int]]:
+def components[Node](nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
     """Tarjan's algorithm. A component comes after every component that it can reach."""
-    found: list[list[int]] = []
-    low: dict[int, int] = {}
-    stack: list[int] = []
+    found: list[list[Node]] = []
+    low: dict[Node, int] = {}
+    stack: list[Node] = []
     finished = 1 << 60
     for start in nodes:
         if start in low:

@@ -412,10 +412,14 @@ class InBalls(_Rows):
         leak = max(power_of_two(-working_precision() // 2), (blur * 2**20).mid())
         lower = self._proved_least(rows, 1 - leak)
         below, upper = {row: ball.lower() for row, ball in lower.items()}, {}
+        ceilings: Balls = {}
         for call in self.graph.calls:
             for row in members.intersection(call):
                 others = [below.get(x) or ball_of(values[x]).lower() for x in call if x != row]
-                values[row] = upper[row] = below[row].union(1 - sum(others))
+                most = (1 - sum(others)) / ball_of(call.count(row))
+                ceilings[row] = most.min(ceilings.get(row, most))
+        for row, most in ceilings.items():
+            values[row] = upper[row] = below[row].union(most)
         rest = members - upper.keys()
         for row, *more in components(rest, lambda row: rest.intersection(self.graph.inputs(row))):
             if more or row in self.graph.inputs(row):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from oraclelang.graph.rows import CHANCE, HELD, SUM, Gate, Graph
-from oraclelang.numbers.unknowns import Unknown
+from oraclelang.numbers.unknowns import Unknown, Variable, simplest
 
 type Terms = dict[tuple[int, int], Any]  # the factor of each product of two rows
 
@@ -18,10 +18,19 @@ class Layout:
         """Where a number or an unknown will stand. Its definition is written by `finish`."""
         if not isinstance(node, Unknown):
             return self.graph.constant(node)
-        row = self.rows.get(node)
+        rows = self.rows
+        row = rows.get(node)
         if row is None:
-            row = self.rows[node] = self.graph.add(CHANCE)
-            self._pending.append(node)
+            aliases = {node}  # most calls only pass a result on, and need no row of their own
+            while isinstance(same := simplest(node), Unknown) and same not in aliases and same not in rows:
+                aliases.add(node := same)
+            if isinstance(same, Unknown) and same in aliases:
+                row = self.graph.add(CHANCE)
+                self._pending.append(node)
+            else:
+                row = self.row(same)
+            for alias in aliases:
+                rows[alias] = row
         return row
 
     def finish(self) -> None:
@@ -33,11 +42,12 @@ class Layout:
             if op == "gate":
                 continue
             if op in ("+", "*", "weight"):
-                terms = self._products(node.left) if op == "weight" else self._opened(node, is_own_row=True)
-                kind, operands = (
-                    SUM,
-                    [(graph.constant(factor), *key) for key, factor in terms.items() if factor],
+                terms = (
+                    self._products(node.left)
+                    if op == "weight"
+                    else self._opened({}, node, 1, is_own_row=True)
                 )
+                kind, operands = SUM, [(graph.constant(x), i, j) for (i, j), x in terms.items() if x]
             elif op == "value":
                 kind, operands = HELD, [self.row(part) for part in (node.left, *(node.right or ()))]
             elif op == "max":  # a gate of its own, so that the solver sees only smooth functions
@@ -50,52 +60,49 @@ class Layout:
                 kind, operands = op, [self.row(x) for x in (node.left, node.right) if x is not None]
             graph.kinds[row], graph.operands[row] = kind, operands
 
-    def _opened(self, top: Any, is_own_row: bool = False) -> Terms:
-        """Open up the sums and products that nothing else uses."""
-        terms: Terms = {}
-        pending, rows = [(top, 1)], self.rows
+    def _opened(self, terms: Terms, top: Any, scale: Any, is_own_row: bool = False) -> Terms:
+        """Add a multiple of a node, opening up the sums and products that nothing else uses."""
+        pending, rows = [(top, scale)], self.rows
         while pending:
             node, factor = pending.pop()
             if not isinstance(node, Unknown):
                 key, factor = (0, 0), factor * node
-            elif node.op == "*" and not isinstance(node.right, Unknown) and node.uses <= 1:
-                pending.append((node.left, factor * node.right))
-                continue
-            elif node.op not in ("+", "*") or (node.uses > 1 and not (is_own_row and node is top)):
+            elif node.op not in ("+", "*") or (
+                (node.uses > 1 or node in rows) and not (is_own_row and node is top)
+            ):
                 key = (rows.get(node) or self.row(node), 0)
             elif node.op == "+":
                 pending += ((node.right, factor), (node.left, factor))
                 continue
+            elif not isinstance(node.right, Unknown):
+                pending.append((node.left, factor * node.right))
+                continue
             else:
-                (first, scale), (second, other) = self._scaled(node.left), self._scaled(node.right)
-                key, factor = (first, second), factor * scale * other
+                key, factor = self._product(node.left, node.right, factor)
             terms[key] = terms[key] + factor if key in terms else factor
         return terms
 
-    def _scaled(self, node: Any) -> tuple[int, Any]:
-        """As a row times a number."""
-        factor: Any = 1
-        while type(node) is Unknown and node.op == "*" and not isinstance(node.right, Unknown):
-            node, factor = (
-                node.left,
-                node.right if type(factor) is int and factor == 1 else factor * node.right,
-            )
-        return (
-            (self.rows.get(node) or self.row(node), factor)
-            if isinstance(node, Unknown)
-            else (0, factor * node)
-        )
+    def _product(self, first: Unknown, second: Unknown, factor: Any) -> tuple[tuple[int, int], Any]:
+        """As two rows and a number."""
+        while first.op == "*" and not isinstance(first.right, Unknown):
+            first, factor = first.left, factor * first.right
+        while second.op == "*" and not isinstance(second.right, Unknown):
+            second, factor = second.left, factor * second.right
+        i, j = self.rows.get(first) or self.row(first), self.rows.get(second) or self.row(second)
+        return (i, j) if i else (j, 0), factor
 
     def _products(self, pairs: list[tuple[Any, Any]]) -> Terms:
-        """The second of each pair is a variable, or 1."""
         terms: Terms = {}
-        for weight, variable in pairs:
-            if type(variable) is int:
-                found: Any = self._opened(weight).items()
+        rows = self.rows
+        for first, second in pairs:
+            if not isinstance(second, Unknown):
+                first, second = second, first
+            if isinstance(first, Unknown):
+                key, factor = self._product(first, second, 1)
+            elif isinstance(second, Unknown) and ((row := rows.get(second)) or type(second) is Variable):
+                key, factor = (row or self.row(second), 0), first
             else:
-                first, factor = self._scaled(weight)
-                second = self.rows.get(variable) or self.row(variable)
-                found = [((first, second) if first else (second, 0), factor)]
-            for key, factor in found:
-                terms[key] = terms[key] + factor if key in terms else factor
+                self._opened(terms, second, first)
+                continue
+            terms[key] = terms[key] + factor if key in terms else factor
         return terms

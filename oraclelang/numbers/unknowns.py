@@ -88,8 +88,27 @@ class Variable(Unknown):
     __slots__ = ("owner",)
 
     def __init__(self, kind: str, low: int, owner: Any = None) -> None:
-        super().__init__(kind, None, None, low)
-        self.owner = owner
+        self.op, self.low, self.owner, self.uses = kind, low, owner, 0
+        self.left = self.right = None
+
+
+def sum_of_products(pairs: list[tuple[Any, Any]]) -> Any:
+    if not any(isinstance(first, Unknown) or isinstance(second, Unknown) for first, second in pairs):
+        return sum([first * second for first, second in pairs])
+    total = Variable("weight", 0)
+    total.left = pairs
+    return total
+
+
+def simplest(node: Unknown) -> Any:
+    """What a weight stands for, if it only passes another on. Else the node itself."""
+    if node.op == "weight" and len(node.left) == 1:
+        [(first, second)] = node.left
+        if type(first) is int and first == 1:
+            return second
+        if type(second) is int and second == 1:
+            return first
+    return node
 
 
 def low_of(number: Any) -> int:
