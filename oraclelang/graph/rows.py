@@ -4,7 +4,7 @@ A solver chooses the CHANCE rows, and the VALUE rows, which are results of `prob
 themselves. Every other row follows from those: in order, or as the least solution of a loop of rows.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain
@@ -61,7 +61,6 @@ class Graph:
         self.zeros: list[int] = []  # rows that a simplification took to be 0, which a solution must bear out
         self.floating = floating  # whether a large loop may be solved in balls, though its numbers are exact
         self.work = [0]  # terms computed so far, also by its copies
-        self.order: list[Step] = []
         self._constant_rows: dict[Any, int] = {1: 0}
 
     def add(self, kind: str, operands: Any = ()) -> int:
@@ -83,21 +82,23 @@ class Graph:
             return [source for _, first, second in self.operands[row] for source in (first, second) if source]
         return self.operands[row]  # type: ignore[no-any-return]
 
-    def freeze(self, held: Iterable[int] = ()) -> Graph:
-        """Put the rows in order. Each of these HELD rows that feeds back on itself becomes a VALUE."""
-        self.order = self._ordered()
-        on_loops = {row for step in self.order if type(step) is list for row in step}
+    def freeze(self, held: Sequence[int] = ()) -> Graph:
+        """Call this once the rows are written. Each of these HELD rows that feeds back on itself becomes a VALUE."""
+        vars(self).pop("order", None)
+        on_loops = {row for step in self.order if type(step) is list for row in step} if held else ()
         if fed_back := [row for row in held if row in on_loops]:
             for row in fed_back:
                 self.kinds[row], self.operands[row] = VALUE, [self.add(HELD, self.operands[row])]
-            self.values, self.order = fed_back, self._ordered()
+            self.values = fed_back
+            del self.order
         self.size = sum(map(len, self.operands))
         self.free = [row for gate in self.gates for row in gate.chances] + self.values
         self.reals = {row: number for row, number in self.constants.items() if type(number) is Real}
         self.is_open = any(number.kind == OPEN for number in self.reals.values())
         return self
 
-    def _ordered(self) -> list[Step]:
+    @cached_property
+    def order(self) -> list[Step]:
         kinds, looped = self.kinds, set[int]()
 
         def successors(row: int) -> Iterable[int]:

@@ -75,7 +75,6 @@ class Candidate:
     ) -> None:
         self.graph, self.point, self.proved = graph, point, proved
         self.is_determinate = True  # whether other beliefs, or another p, could not change it
-        self.rests_on_equality = False
         self._parts: dict[int, Real] = {}
         first = InFractions(graph, point, roughly=roughly)
         self.exact, self.roughly = first.values, first.roughly
@@ -140,11 +139,8 @@ class Candidate:
         if len(rest) == 1:
             if (seen := self._sign_at_a_glance(first, rest[0][0])) is not None:
                 return seen
-            found = compare(self(first), self(rest[0][0]))
-        else:
-            found = compare(sum(self(row) * factor for row, factor in equation), 0)
-        self.rests_on_equality |= not found and any(self.exact[row] is INEXACT for row, _ in equation)
-        return found
+            return compare(self(first), self(rest[0][0]))
+        return compare(sum(self(row) * factor for row, factor in equation), 0)
 
     def meets_exactly(self, equation: Equation) -> bool:
         total = sum(self.exact[row] * factor for row, factor in equation)
@@ -164,6 +160,23 @@ class Candidate:
         """Whether its machine may never halt, so that its p could lie elsewhere."""
         _, *bounds = self.graph.operands[held]
         return bool(bounds) and (self.exact[bounds[0]] is INEXACT or self(bounds[0]) != self(bounds[1]))
+
+
+class Lifted(Candidate):
+    """A solution of a graph's quotient, read at the rows of the graph itself."""
+
+    def __init__(self, graph: Graph, lumped: Candidate, rows: list[int]) -> None:
+        self.graph, self.proved, self.is_determinate = graph, (), lumped.is_determinate
+        self._lumped, self._rows = lumped, rows
+        self.exact = [lumped.exact[row] for row in rows]
+        held = {row for row in lumped.point if lumped.graph.kinds[row] == HELD}
+        self.point = {row: self(row) for row in graph.free + [x for x, row in enumerate(rows) if row in held]}
+
+    def __call__(self, row: int) -> Any:
+        return self._lumped(self._rows[row])
+
+    def glance(self, row: int) -> Any:
+        return self._lumped.glance(self._rows[row])
 
 
 type Condition = tuple[Equation, Collection[int]]  # and the signs that it may have

@@ -2,18 +2,23 @@
 
 from gmpy2 import mpq
 
-from oraclelang.graph.rows import Graph, Point
-from oraclelang.solve.certify import Candidate
+from oraclelang.graph.rows import SMALL, Graph, Point
+from oraclelang.solve.certify import Candidate, Lifted
 from oraclelang.solve.refine import Guess
 from oraclelang.solve.search import Found, Search
+lazy from oraclelang.graph.lumping import lumped
 lazy from oraclelang.solve.enumeration import QUICK, THOROUGH, Enumeration
 
 _SHARES_OUT_OF_PLAY = (0, mpq(1, 10**6), mpq(1, 1000), mpq(1, 100), mpq(1, 10))
 _NEAR = 1e-3
+_LARGE = 20_000  # terms, at which lumping repays loading NumPy for it alone
 
 
 def usual_solution(graph: Graph, patient: bool = False) -> Found:
     """With cut-off runs, a `patient` search raises Unsettled rather than pass over a doubtful candidate."""
+    if graph.size >= (SMALL if graph.gates else _LARGE) and not (graph.is_open or graph.demands):
+        if (quotient := lumped(graph)) and (found := Search(quotient.graph).first()):
+            return Lifted(graph, found, quotient.rows)
     found = None if graph.demands else Search(graph, patient).first()
     if found or not graph.free or (graph.is_open and not graph.demands):
         return found
