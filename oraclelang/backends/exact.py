@@ -44,16 +44,16 @@ class ExactBackend:
         return usual_solution(graph, patient)
 
     def outcomes(self, asker: Questions, machine: Machine) -> Table:
-        return asker.entry(machine.function, machine.arguments)
+        return asker.entry(machine[0], machine[1])
 
     def prob(self, asker: Questions, question: Question) -> Any:
         machine = question.key[1][0]
         question.tables = (table := self.outcomes(asker, machine),)
         if question.low != OUTSIDE:
             return Variable("value", question.low, question)
-        p, question.bounds = readings.chance_of_one(table, machine, asker.horizon)
-        if question.bounds:
-            question.free = True
+        p, bounds = readings.chance_of_one(table, machine, asker.horizon)
+        if bounds:
+            question.bounds, question.free = bounds, True
             question.marks |= FREE
             if asker.cycles.demands is not None:
                 question.low = 0
@@ -64,8 +64,10 @@ class ExactBackend:
         threshold, held = question.threshold, asker.ask("prob", question.machines)
         # What matters is which side of the threshold p lies on, so p itself is explained only if a cycle chose it.
         question.uses = [held] if held.cycle else list(held.uses or ())
-        question.tables, question.bounds, question.scores = held.tables, held.bounds, [threshold, held.answer]
-        question.free = readings.is_free(question)
+        question.tables, question.scores = held.tables, [threshold, held.answer]
+        if held.bounds:
+            question.bounds = held.bounds
+            question.free = readings.is_free(question)
         answer = self._gate(asker, question, 2)
         if question.is_tie and held.cycle and (is_open(threshold) or is_open(held.answer)):
             # The cycle may have broken this very tie, under a threshold that is written differently.

@@ -55,8 +55,8 @@ class Definition(Code):
 
     def refresh(self) -> None:
         """Work out again whatever depends on which built-in names the file has taken over."""
-        for form in ("plain", "table", "_constants"):
-            vars(self).pop(form, None)
+        self.plain, self.table = self._first_plain, self._first_table
+        self._constants: list[Any] | None = None
         outer = outer_names(self.node)
         self.reads = 0
         for name in outer.keys() - self.certainty.keys():
@@ -98,19 +98,17 @@ class Definition(Code):
         lowering.enter(self.node, self.certainty, self.locals)
         return lowering.finish(self.node)
 
-    @cached_property
-    def plain(self) -> Any:  # type: ignore[override]
-        return emit_plain(self._lowered(tabled=False), self.node.start_pos)
+    def _first_plain(self, runner: Any, function: Function, arguments: tuple[Value, ...]) -> Any:
+        self.plain = emit_plain(self._lowered(tabled=False), self.node.start_pos)
+        return self.plain(runner, function, arguments)
 
-    @cached_property
-    def table(self) -> Any:  # type: ignore[override]
-        return emit_tabled(self._lowered(tabled=True), self.node.start_pos)
-
-    @cached_property
-    def _constants(self) -> list[Any]:
-        return list(self._lowered(tabled=False).constants.values())
+    def _first_table(self, runner: Any, function: Function, arguments: tuple[Value, ...]) -> Any:
+        self.table = emit_tabled(self._lowered(tabled=True), self.node.start_pos)
+        return self.table(runner, function, arguments)
 
     def constants(self) -> list[Any]:
+        if self._constants is None:
+            self._constants = list(self._lowered(tabled=False).constants.values())
         return self._constants
 
     @cached_property

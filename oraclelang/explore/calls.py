@@ -50,6 +50,7 @@ from oraclelang.runtime.functions import Code, Function
 from oraclelang.runtime.lists import Long
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.values import not_callable
+lazy from oraclelang.explore.factors import Vetting
 lazy from oraclelang.explore.means import Mean
 
 DEEP = 100  # calls, or turns of a loop, past which a program might be endless
@@ -71,6 +72,27 @@ def _as_table(variables: Iterable[tuple[Any, Variable]]) -> Table:
 
 
 class Calls(Paced):
+    __slots__ = (
+        "_blank",
+        "_longest",
+        "_reruns",
+        "_suspect",
+        "asking",
+        "averaging",
+        "counted",
+        "cycles",
+        "frame",
+        "hoping",
+        "horizon",
+        "means",
+        "memo",
+        "records",
+        "room",
+        "stack",
+        "turn",
+        "vetting",
+    )
+
     def __init__(self, limits: Limits, cycles: Cycles, counted: bool) -> None:
         super().__init__(limits)
         self.cycles = cycles
@@ -84,6 +106,7 @@ class Calls(Paced):
         self.turn = 0  # how many questions the top level has asked
         self.hoping = 0  # calls of `finitely` in progress
         self.means: dict[Code, Mean] = {}  # for the definitions whose means are taken by moments
+        self.vetting: Vetting | None = None  # once a program mentions `factor`
         self._blank = Entry()  # stands in `records` for the next call that is new
         self._reruns: list[tuple[int, Entry]] = []
         self._suspect = 0  # nonzero while members keep finding new outcomes
@@ -249,21 +272,23 @@ class Calls(Paced):
         self.frame = entry
         self.depth += 1
         self.fuel -= 2
-        if not code.chancy:
+        entry.stops = NO_STOPS
+        if not (tabled := code.chancy):
             try:
-                entry.values, entry.stops = {code.plain(self, function, arguments): 1}, NO_STOPS
+                entry.values = {code.plain(self, function, arguments): 1}
             except NeedsTable:
-                code.chancy = True
-                return self._run_again(entry, caller)
+                tabled = code.chancy = True
+                self.fuel -= 2
             except Stop as stop:
                 entry.values, entry.stops = {}, {self.outcome(stop): 1}
-        else:
-            entry.values, entry.stops = code.table(self, function, arguments)
-            if len(entry.values) > MANY_OUTCOMES:
-                self.outgrown(len(entry.values))
-            for weight in entry.values.values():  # the first is a fair guide to the lengths of the rest
+        if tabled:
+            values, stops = code.table(self, function, arguments)
+            entry.values, entry.stops = values, stops or NO_STOPS
+            if len(values) > MANY_OUTCOMES:
+                self.outgrown(len(values))
+            for weight in values.values():  # the first is a fair guide to the lengths of the rest
                 if type(weight) is mpq and weight.denominator.bit_length() > self._longest:
-                    for weights in (entry.values, entry.stops):
+                    for weights in (values, stops):
                         weights.update({outcome: shortened(x) for outcome, x in weights.items()})
                 break
         if entry.stops and self.horizon.cutting and CUT in entry.stops:
@@ -271,11 +296,8 @@ class Calls(Paced):
             add_weight(entry.stops, Cut(code), entry.stops.pop(CUT))
         self.depth -= 1
         self.frame = caller
-
-    def _run_again(self, entry: Entry, caller: Record) -> None:
-        self.depth -= 1
-        self.frame = caller
-        self._run(entry)
+        if self.vetting:
+            self.vetting.vet(entry)
 
     def member(self, entry: Entry) -> Member:
         if entry.member is None:

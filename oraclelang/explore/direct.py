@@ -26,6 +26,18 @@ lazy from oraclelang.explore.past import Past
 
 
 class Direct(OnePath):
+    __slots__ = (
+        "assumptions",
+        "deepening",
+        "engine",
+        "heard",
+        "loaded",
+        "plotted",
+        "reported",
+        "settled",
+        "write",
+    )
+
     asked = False
 
     def __init__(

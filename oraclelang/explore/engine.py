@@ -64,6 +64,17 @@ def _certain(results: Results, stops: Weights) -> Value:
 
 
 class Engine(Questions):
+    __slots__ = (
+        "_counted_at",
+        "_evened",
+        "_perceiving",
+        "_runs_directly",
+        "_taker",
+        "beliefs",
+        "for_each",
+        "until_done",
+    )
+
     asked = True
 
     def __init__(self, backend: Oracle, limits: Limits, floating: bool) -> None:
@@ -75,14 +86,13 @@ class Engine(Questions):
         self._perceiving = Function(self.beliefs)
         repeating = loops.Loops(self)
         self.for_each, self.until_done = repeating.for_each, repeating.until_done
-        self._allows_factors = False
         self._evened: tuple[Value, Results] = None, ()
 
     def allow_factors(self) -> None:
         """Called before any code that mentions `factor` runs."""
-        if not self._allows_factors:
-            self._allows_factors, vetting = True, Vetting(self.horizon, self._run, self.until_done)
-            self._run, self.until_done = vetting.run, vetting.until_done  # type: ignore[method-assign]
+        if not self.vetting:
+            self.vetting = Vetting(self.horizon, self.until_done)
+            self.until_done = self.vetting.until_done
 
     # Both forms
 

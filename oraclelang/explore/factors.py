@@ -37,15 +37,11 @@ _UNBOUNDED = (
 
 
 class Vetting:
-    def __init__(
-        self, horizon: Horizon, run: Callable[[Entry], None], until_done: Callable[..., Weights]
-    ) -> None:
-        self.horizon = horizon
-        self._run, self._until_done = run, until_done
+    def __init__(self, horizon: Horizon, until_done: Callable[..., Weights]) -> None:
+        self.horizon, self._until_done = horizon, until_done
         self._vetted = cache(self._vetted_body)  # a loop is known by its body, so each must have just one
 
-    def run(self, entry: Entry) -> None:
-        self._run(entry)
+    def vet(self, entry: Entry) -> None:
         in_cycle = entry.low != OUTSIDE
         if not in_cycle and (not entry.stops or failure_in(entry)):
             return

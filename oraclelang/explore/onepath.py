@@ -31,6 +31,8 @@ def lottery(weights: Weights) -> Lottery:
 
 
 class OnePath(Paced):
+    __slots__ = ("effects", "random", "results")
+
     def __init__(self, limits: Limits, random: Random) -> None:
         super().__init__(limits)
         self.random = random

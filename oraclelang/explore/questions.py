@@ -72,6 +72,8 @@ def _simplified(number: Any) -> Any:
 
 
 class Questions(Calls):
+    __slots__ = ("_averaged", "_has_simplified", "_simplified", "backend", "marked", "pledges")
+
     def __init__(self, backend: Oracle, limits: Limits, floating: bool) -> None:
         self.backend = backend
         self.marked = inexact if backend.estimates else lambda number: number

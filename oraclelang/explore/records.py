@@ -109,10 +109,9 @@ class Forward(Outcome):
 class Question(Record):
     """One use of the oracle. The answer is a number, or a dict of weights for the kinds that are random."""
 
-    __slots__ = ("__dict__", "answer", "tables")
+    __slots__ = ("__dict__", "answer", "scores", "tables")
     # Few questions need these, so they cost nothing until they are set.
     failure: Failure | None = None
-    scores: Any = ()  # what a query or argmax compared
     loose_scores: Any = None  # a function that bounds them, if its cycle could not be solved
     bounds: Any = None  # the interval in which the oracle may choose p
     free = False
@@ -132,6 +131,7 @@ class Question(Record):
         self.uses = None
         self.answer: Any = None
         self.tables: Any = ()  # of its machines
+        self.scores: Any = ()  # what a query or argmax compared
 
     @property
     def kind(self) -> str:

@@ -41,6 +41,25 @@ _SUSPICIOUS_DEPTH = 50
 
 
 class Sampler(OnePath):
+    __slots__ = (
+        "assume",
+        "dist",
+        "engine",
+        "expect",
+        "forks",
+        "load",
+        "lotteries",
+        "maxProb",
+        "observe",
+        "plot",
+        "print",
+        "prob",
+        "report",
+        "route",
+        "running",
+        "steps",
+    )
+
     asked = True
 
     def __init__(self, engine: Engine) -> None:
