@@ -1,9 +1,9 @@
 """A function's definition, compiled to each of its two forms when that form is first needed."""
 
-import inspect
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
+lazy import inspect
 
 from oraclelang.compiler.core import Unit
 from oraclelang.compiler.environment import Module
@@ -47,11 +47,15 @@ class Definition(Code):
         self.text = source.text[node.start_pos : node.end_pos]
         self.inner: dict[tree.Node, Any] = {}
         self.locals = local_names(node)
-        first = node.body.statements[0] if node.body.statements else None
-        if isinstance(first, tree.Evaluate) and isinstance(first.value, tree.Constant):
-            self.doc = inspect.cleandoc(first.value.value) if type(first.value.value) is str else ""
         self.refresh()
         module.defined(self)
+
+    @cached_property
+    def doc(self) -> str:  # type: ignore[override]
+        match self.node.body.statements:
+            case [tree.Evaluate(value=tree.Constant(value=str(text))), *_]:
+                return inspect.cleandoc(text)
+        return ""
 
     def refresh(self) -> None:
         """Work out again whatever depends on which built-in names the file has taken over."""

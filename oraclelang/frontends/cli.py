@@ -5,6 +5,7 @@ Exit status 1 is a fault in the program or a limit reached, and 2 a wrong comman
 
 # Every import is lazy, so that Ctrl-C while they load is caught.
 lazy import gc
+lazy import importlib
 lazy import io
 lazy import os
 lazy import sys
@@ -32,9 +33,20 @@ def _whole_process() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than they save
     with Room(0):  # makes collections rare while modules load, too
         try:
+            _load_gmpy2()
             return _guarded(sys.argv[1:])
         finally:
             gc.freeze()  # the system frees large tables far quicker than Python would on its way out
+
+
+def _load_gmpy2() -> None:
+    """gmpy2 reads its own version through the modules for mail and zip files, little of which is ever used."""
+    mode = sys.get_lazy_imports()
+    sys.set_lazy_imports("all")
+    try:
+        importlib.import_module("gmpy2.gmpy2")
+    finally:
+        sys.set_lazy_imports(mode)
 
 
 def _prepare_streams() -> None:

@@ -1,7 +1,7 @@
 """Values as text."""
 
-import json
 from collections.abc import Iterable, Iterator
+lazy import json
 
 from gmpy2 import mpq
 
