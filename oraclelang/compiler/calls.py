@@ -232,8 +232,11 @@ class Calls(Expressions):
         if not (self.tabled and any(step.branches for step in self.steps[start:])):
             return self.let("pack({0})", [gathered], at)
         self.steps[start - 1] = Op("{t} = ()", [gathered], [], at.start_pos)
+        gatherer = self.gatherers.get(at, appended)
+        if gatherer is appended and isinstance(loop := self.steps[-1], Loop):
+            loop.appends_to = gathered
         for steps, index in appends:
-            operands = [*steps[index].operands, self.constant(self.gatherers.get(at, appended))]
+            operands = [*steps[index].operands, self.constant(gatherer)]
             steps[index] = Op("{t} = {2}({0}, {1})", [gathered], operands, at.start_pos)
         return gathered
 

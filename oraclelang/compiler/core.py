@@ -70,6 +70,8 @@ class Loop(Step):
     `watched` are the variables whose recurrence shows that an endless loop will never end.
     """
 
+    appends_to: Atom | None = None  # a list that its body adds to, and never reads
+
     def __init__(
         self, items: Atom | None, item: Atom | None, body: list[Step], at: int, watched: Sequence[Atom] = ()
     ) -> None:

@@ -247,6 +247,8 @@ class _Stages:
         # What the loop neither reads nor changes never enters the body, so it counts as uniform there.
         inputs = self.liveness.head[loop] | self.liveness.after[loop] | {*carried, *filter(None, [loop.item])}
         body.write(loop.blocks[0], inputs, body.jumps["continue"], ("again", "leave", "out", "stops"))
+        if carried == [loop.appends_to]:
+            self.line(0, f"{name}.only_appends = True")
 
 
 def _until_merge(rest: _Rest) -> list[Step]:

@@ -18,12 +18,27 @@ from oraclelang.limits import longest_denominator
 from oraclelang.numbers.reals import Real
 from oraclelang.numbers.unknowns import OUTSIDE, Unknown
 from oraclelang.runtime.functions import Code, Function, Signature
+from oraclelang.runtime.lists import concatenate
 from oraclelang.runtime.nesting import Value
 
 type Body = Callable[[Any, State, State, Value], Turn]
+type Exits = tuple[Weights, Weights, Weights]  # leave, out and stops
 _SHORT = 12  # turns, below which plain fractions are quicker
+_SHORT_LIST = 64
 _REMEMBERED_TERMS = 100_000
 _LEFT = object()
+
+
+def _add_multiple(table: Weights, weight: Weight, part: Weights) -> None:
+    for key, share in part.items():
+        old = table.get(key)
+        table[key] = weight * share if old is None else old + weight * share
+
+
+def _weigh(calls: Calls, states: int) -> None:
+    calls.spend(states)
+    if states > MANY_OUTCOMES:
+        calls.outgrown(states)
 
 
 class _Running:
@@ -33,7 +48,7 @@ class _Running:
         self.calls = calls
         self.states = tuple(states)
         self.vector = Vector(list(states.values()))
-        self.results: tuple[Weights, Weights, Weights] = ({}, out, stops)
+        self.results: Exits = ({}, out, stops)
         self.deferred: list[tuple[Transition, int]] = []  # turns that have not been multiplied out
         self.deferred_exits: set[Exit] = set()
         self.distinct: dict[
@@ -71,9 +86,8 @@ class _Running:
 
     def _moved(self, step: Transition) -> None:
         self.states = step.states
-        self.calls.spend(len(step.columns))
-        if len(step.states) > MANY_OUTCOMES:
-            self.calls.outgrown(len(step.states))
+        self.calls.spend(len(step.exits))
+        _weigh(self.calls, len(step.states))
         if max(len(step.states), len(self.vector.gone), len(self.deferred_exits)) > self.calls.room:
             self.calls.overflow()
 
@@ -153,9 +167,39 @@ class Loops:
                 room *= 2
         return Transition.of(sources, turns, whole)
 
+    def _followed(self, body: Body, fixed: State, states: Weights, item: Value, exits: Exits) -> Weights:
+        """The states after one turn of a short loop."""
+        calls, onward = self.calls, dict[State, Weight]()
+        tables = onward, *exits
+        for state, weight in states.items():
+            for table, part in zip(tables, body(calls, fixed, state, item)):
+                if part:
+                    _add_multiple(table, weight, part)
+                    if len(table) > calls.room:
+                        calls.overflow()
+        return onward
+
+    def _appended(self, body: Body, fixed: State, states: Weights, item: Value, exits: Exits) -> Weights:
+        """The same for a comprehension, whose next item does not depend on those before, and so is drawn once."""
+        calls, onward = self.calls, dict[State, Weight]()
+        pieces, _, _, stopped = body(calls, fixed, ((),), item)
+        if stopped:
+            _add_multiple(exits[-1], sum(states.values()), stopped)
+        for (items,), weight in states.items():
+            for (piece,), share in pieces.items():
+                part, state = (
+                    weight if type(share) is int and share == 1 else weight * share,
+                    (concatenate(items, piece),),
+                )
+                old = onward.get(state)
+                onward[state] = part if old is None else old + part
+            if len(onward) > calls.room:
+                calls.overflow()
+        return onward
+
     def for_each(
         self,
-        done: dict[Any, tuple[Weights, Weights, Weights]] | None,
+        done: dict[Any, Exits] | None,
         body: Body,
         items: Sequence[Value],
         uses_item: bool,
@@ -173,8 +217,7 @@ class Loops:
             left = self._run_each(body, items, uses_item, fixed, {state: 1}, returned, stopped)
             shared = done[key] = left, returned, stopped
         for table, part in zip((out, stops), shared[1:]):
-            for outcome, share in part.items():
-                add_weight(table, outcome, weight * share)
+            _add_multiple(table, weight, part)
         self.calls.spend(len(shared[0]))
         return {end: weight * share for end, share in shared[0].items()}
 
@@ -188,11 +231,17 @@ class Loops:
         out: Weights,
         stops: Weights,
     ) -> Weights:
-        calls, loop = self.calls, _Running(self.calls, states, out, stops)
-        if len(items) <= _SHORT:
+        only_appends = getattr(body, "only_appends", False)
+        if len(items) <= (_SHORT_LIST if only_appends else _SHORT):
+            left: Weights = {}
             for item in items:
-                loop.advance(self._transition(loop.states, body, fixed, item, whole=False))
-            return loop.finish()
+                if states:
+                    take = self._appended if only_appends else self._followed
+                    states = take(body, fixed, states, item, (left, out, stops))
+                    _weigh(self.calls, len(states))
+            _add_multiple(left, 1, states)
+            return left
+        calls, loop = self.calls, _Running(self.calls, states, out, stops)
         steps: dict[tuple[tuple[State, ...], Value], Transition] = {}
         turns: dict[tuple[State, Value], Turn] = {}
         remembered = 0
