@@ -55,6 +55,7 @@ lazy from oraclelang.explore.means import Mean
 
 DEEP = 100  # calls, or turns of a loop, past which a program might be endless
 MANY_OUTCOMES = 600
+_MANY_PASSED_ON = 32  # outcomes, each of which a cycle of tail calls would solve for anew
 _MANY_RUNS = 8
 _QUESTION_DEPTH = 4  # a question in progress takes as much memory as this many calls
 NO_STOPS: dict[Outcome, Any] = {}
@@ -105,7 +106,7 @@ class Calls(Paced):
         self.averaging: Averaging | None = None  # the innermost of them, if it needs only means
         self.turn = 0  # how many questions the top level has asked
         self.hoping = 0  # calls of `finitely` in progress
-        self.means: dict[Code, Mean] = {}  # for the definitions whose means are taken by moments
+        self.means: dict[Code, Mean] = {}  # for the definitions whose means are taken by a shorter way
         self.vetting: Vetting | None = None  # once a program mentions `factor`
         self._blank = Entry()  # stands in `records` for the next call that is new
         self._reruns: list[tuple[int, Entry]] = []
@@ -139,10 +140,12 @@ class Calls(Paced):
 
     def outgrown(self, size: float = inf) -> None:
         """There are so many states or outcomes, or perhaps no end of them. A mean may do better by moments."""
-        if self.averaging:
-            code = self.averaging[0].function.code
-            if (self.means.get(code) or self.means.setdefault(code, Mean())).changes_way(size):
-                raise Restart
+        if self.averaging and self._mean(self.averaging).changes_way(size):
+            raise Restart
+
+    def _mean(self, averaging: Averaging) -> Mean:
+        code = averaging[0].function.code
+        return self.means.get(code) or self.means.setdefault(code, Mean())
 
     def overflow(self) -> None:
         self.outgrown()
@@ -382,6 +385,9 @@ class Calls(Paced):
                 member.variables[outcome] = (
                     learner.stops if isinstance(outcome, Outcome) else learner.values
                 )[outcome]
+            if len(member.variables) > _MANY_PASSED_ON + len(learner.values) and member.averaging:
+                if self._mean(member.averaging).turns_coarse():
+                    raise Restart
             member.view = None
             news += [(forwarder, outcome) for forwarder in member.forwarders]
             for reader in member.readers:

@@ -15,6 +15,7 @@ from math import inf
 from typing import Any
 
 from oraclelang.errors import Fault, places_passed
+from oraclelang.explore.coarsening import coarse
 from oraclelang.explore.horizon import Restart
 from oraclelang.explore.machines import Machine
 from oraclelang.explore.outcomes import Weights, add_weight
@@ -124,7 +125,7 @@ class Mean:
     def __init__(self) -> None:
         self.plan = Plan()
         self.is_cut_short = False  # in this pass
-        self.is_in_use = False
+        self.is_in_use = self._is_coarse = False
         self._room: float = 0  # the size of table at which the other way is tried
         self._codes: tuple[int, dict[str, Code]] = (-1, {})
 
@@ -148,9 +149,14 @@ class Mean:
         self._room = size / 2 if self.is_in_use else 20 * size
         return True
 
-    def standing_for(self, machine: Machine) -> Machine:
+    def turns_coarse(self) -> bool:
+        """On meeting many outcomes that tail calls pass round."""
+        was_coarse, self._is_coarse = self._is_coarse, True
+        return not (was_coarse or self.is_in_use)
+
+    def standing_for(self, machine: Machine, cutting: bool) -> Machine:
         """A machine with the same mean, and fewer outcomes if that can be had."""
         plan = self.plan
         if plan.is_given_up or self.is_cut_short or not self.is_in_use:
-            return machine
+            return coarse(machine) if self._is_coarse and not cutting else machine
         return Machine(Function(self.codes["mean"]), (machine,))

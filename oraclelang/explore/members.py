@@ -6,6 +6,7 @@ from oraclelang.explore.outcomes import DIVERGED, Cut, Weight, Weights
 from oraclelang.explore.readings import with_stops
 from oraclelang.explore.records import Entry, Forward, Member
 from oraclelang.graph.components import components
+from oraclelang.limits import count_work
 from oraclelang.numbers.unknowns import Unknown, simplest, sum_of_products
 
 type Mixture = list[tuple[Weight, Member]]  # tail calls, each with its weight
@@ -36,9 +37,10 @@ class Members:
         variables = member.variables
         if not member.may_grow:
             return variables
+        calls = self._tail_calls(entry)
+        count_work(4 * len(variables) * (1 + len(calls)))
         for variable in variables.values():
             variable.left = []
-        calls = self._tail_calls(entry)
         self._callees[member] = [callee for _, callee in calls] + [
             x.member for x in member.viewed if x.member
         ]

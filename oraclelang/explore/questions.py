@@ -87,7 +87,7 @@ class Questions(Calls):
     def outcomes(self, question: Question, machine: Machine) -> Table:
         """A table that is good enough to answer this question."""
         if self.means and question.kind in self._averaged and (mean := self.means.get(machine.function.code)):
-            machine = mean.standing_for(machine)
+            machine = mean.standing_for(machine, self.horizon.cutting)
         return self.backend.outcomes(self, machine)
 
     def _from_table(self, question: Question) -> Any:

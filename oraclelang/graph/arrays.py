@@ -43,7 +43,8 @@ class LongFloats(Doubles):
         self.bits = gmpy2.get_context().precision
 
     def array(self, numbers: Any) -> Array:
-        return np.array([mpfr(number) for number in numbers], dtype=object)
+        floats = {number: mpfr(number) for number in set(numbers)}
+        return np.array([floats[number] for number in numbers], dtype=object)
 
     def zeros(self, *shape: int) -> Array:
         return np.full(shape, mpfr(0), dtype=object)

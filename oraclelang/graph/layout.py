@@ -3,6 +3,7 @@
 from typing import Any
 
 from oraclelang.graph.rows import CHANCE, HELD, SUM, Gate, Graph
+from oraclelang.limits import count_work
 from oraclelang.numbers.unknowns import Unknown, Variable, simplest
 
 type Terms = dict[tuple[int, int], Any]  # the factor of each product of two rows
@@ -59,6 +60,7 @@ class Layout:
             else:
                 kind, operands = op, [self.row(x) for x in (node.left, node.right) if x is not None]
             graph.kinds[row], graph.operands[row] = kind, operands
+            count_work(8 * len(operands))
 
     def _opened(self, terms: Terms, top: Any, scale: Any, is_own_row: bool = False) -> Terms:
         """Add a multiple of a node, opening up the sums and products that nothing else uses."""

@@ -227,7 +227,13 @@ def sparse_factors(data: Any, rows: Any, columns: Any, size: int) -> Any:
         return None
     try:
         return spilu(
-            matrix, drop_tol=0, drop_rule="basic", diag_pivot_thresh=0.01, permc_spec="MMD_AT_PLUS_A"
+            matrix,
+            drop_tol=0,
+            drop_rule="basic",
+            diag_pivot_thresh=0.01,
+            permc_spec="MMD_AT_PLUS_A",
+            relax=1,
+            panel_size=1,
         )
     except RuntimeError:
         return None

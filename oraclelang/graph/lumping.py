@@ -15,7 +15,6 @@ from oraclelang.graph.arrays import Array
 from oraclelang.graph.rows import CHANCE, CONSTANT, SUM, Gate, Graph
 from oraclelang.limits import check_time
 
-_MOST_KEPT = 0.75  # of the rows, for lumping to be worth its cost
 _LEAST_CLASSES = (
     1 / 16
 )  # for each square of the rounds; a long thin graph has fewer, and is quick to solve anyway
@@ -49,7 +48,7 @@ class _Terms:
         self.factors, self.first, self.second = triples.reshape(-1, 3).T.copy()
 
     def classes(self) -> Array | None:
-        """For each row the first of its class, or None if too few rows are alike."""
+        """For each row the first of its class, or None if no two rows were shown to be alike."""
         labels, factors = (
             _scrambled(self.labels.astype(np.uint64)),
             _scrambled(self.factors.astype(np.uint64)),
@@ -67,14 +66,12 @@ class _Terms:
                 hashes = _scrambled(hashes)
             rounds += step + 1
             check_time()
+            if count == len(hashes):
+                return None
             if _distinct(hashes) == count:
                 _, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
-                return (
-                    firsts[places]
-                    if count < _MOST_KEPT * len(hashes) and self._agree(firsts[places], terms)
-                    else None
-                )
-            if not _LEAST_CLASSES * rounds**2 < count < _MOST_KEPT * len(hashes):
+                return firsts[places] if self._agree(firsts[places], terms) else None
+            if not _LEAST_CLASSES * rounds**2 < count:
                 return None
 
     def _agree(self, leaders: Array, hashes: Array) -> bool:

@@ -5,6 +5,8 @@ of each input that is not a chance. Rows are rescaled by powers of two, so that 
 does not underflow.
 """
 
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,7 +101,6 @@ class Vectorised:
         ]
         shifts += [*map(self._exponent, definitions)] + [0] * len(redefined)
         self.output_factors = numbers.array([mpfr(2) ** min(shift, 1000) for shift in shifts])
-        self.sweep = Sweep(self.levels, self.outputs, len(self.inputs) + 1)
 
     def _exponent(self, row: int) -> int:
         return self.exponents.get(row, 0)
@@ -160,8 +161,12 @@ class Vectorised:
             self.slots += len(members)
         return [defined[row] for row in looped]
 
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.levels, self.outputs, len(self.inputs) + 1)
+
     @np.errstate(all="ignore")
-    def evaluate(self, inputs: Array) -> tuple[Array, list[Array]]:
+    def evaluate(self, inputs: Array, with_slopes: bool = True) -> tuple[Array, list[Array]]:
         """The outputs, and each level's derivatives by its operands."""
         values, slopes = self.numbers.zeros(self.slots), []
         self.graph.work[0] += _OVERHEAD + self.slots // 16
@@ -170,17 +175,18 @@ class Vectorised:
         for level in self.levels:
             x, y = values[level.operands[:, 0]], values[level.operands[:, 1]]
             result = operations.applied(level.kind, x, y, self.numbers)
-            by_x, by_y = operations.slopes(level.kind, x, y, result, self.numbers)
             values[level.rows] = np.add.reduceat(level.factors * result, level.starts[:-1])
-            slopes.append(np.column_stack([level.factors * by_x, level.factors * by_y]).ravel())
+            if with_slopes:
+                by_x, by_y = operations.slopes(level.kind, x, y, result, self.numbers)
+                slopes.append(np.column_stack([level.factors * by_x, level.factors * by_y]).ravel())
         return values[self.outputs] * self.output_factors, slopes
 
-    def solve(
-        self, slopes: list[Array], by_output: Entries, by_unknown: Entries, direct: Entries, right: Array
-    ) -> Array:
-        """Solve (by_output · d outputs/d inputs · by_unknown + direct) · x = right.
+    def solver(
+        self, slopes: list[Array], by_output: Entries, by_unknown: Entries, direct: Entries
+    ) -> Callable[[Array], Array]:
+        """It solves (by_output · d outputs/d inputs · by_unknown + direct) · x = right, for any right.
 
-        `by_output` and `by_unknown` have at most one entry in any row or column.
+        `by_output` and `by_unknown` have at most one entry in any row or column. `direct` has one in the last row.
         """
         outputs, inputs, derivatives = self.sweep.jacobian(slopes, self.output_factors)
         row_of, row_factor = self._spread(
@@ -188,21 +194,24 @@ class Vectorised:
         )
         column_of, column_factor = self._spread(*by_unknown, len(self.inputs))
         kept = (row_of[outputs] >= 0) & (column_of[inputs] >= 0)
-        outputs, inputs = outputs[kept], inputs[kept]
+        outputs, inputs, size = outputs[kept], inputs[kept], 1 + int(direct.rows.max())
         rows, columns = np.append(row_of[outputs], direct.rows), np.append(column_of[inputs], direct.columns)
         values = np.append(derivatives[kept] * row_factor[outputs] * column_factor[inputs], direct.values)
-        is_dense = len(right) <= _DENSE_UNKNOWNS or len(right) ** 2 < _DENSITY * len(values)
-        if is_dense or self.numbers.bits > Doubles.bits:
-            matrix = self.numbers.zeros(len(right), len(right))
+        if size <= _DENSE_UNKNOWNS or size**2 < _DENSITY * len(values) or self.numbers.bits > Doubles.bits:
+            matrix = self.numbers.zeros(size, size)
             np.add.at(matrix, (rows, columns), values)
-            solution = self.numbers.solve(matrix, right)
-        elif factors := sparse_factors(values, rows, columns, len(right)):
-            solution = factors.solve(right)
+            solve = partial(self.numbers.solve, matrix)
+        elif factors := sparse_factors(values, rows, columns, size):
+            solve = factors.solve
         else:
             raise Singular
-        if not self.numbers.finite(solution):
-            raise Singular
-        return solution
+
+        def checked(right: Array) -> Array:
+            if not self.numbers.finite(solution := solve(right)):
+                raise Singular
+            return solution
+
+        return checked
 
     def _spread(self, keys: Array, places: Array, factors: Array, size: int) -> tuple[Array, Array]:
         """By key: its place, or -1 if it has none, and its factor."""

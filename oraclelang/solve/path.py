@@ -83,9 +83,8 @@ class Path:
             (np.array([last]), held, 1.0),
         )
         by_output = Entries(every, every, np.concatenate([t * self.scales, strength]))
-        solution = model.vectorised.solve(
-            slopes, by_output, Entries(every, every, np.concatenate([chances, ones])), direct, right
-        )
+        by_unknown = Entries(every, every, np.concatenate([chances, ones]))
+        solution = model.vectorised.solver(slopes, by_output, by_unknown, direct)(right)
         return solution[:, 0], solution[:, 1]
 
     def _relative(self, change: Array, position: Array) -> Array:

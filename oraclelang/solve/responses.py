@@ -1,20 +1,24 @@
 """Best responses in floating point, for a large cycle. With one decision maker, this is policy iteration."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from random import Random
 from typing import Any
 
+import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
-from oraclelang.graph.arrays import Array
+from oraclelang.graph.arrays import Array, LongFloats
 from oraclelang.graph.linear import Singular
 from oraclelang.graph.newton import newton
 from oraclelang.graph.rows import RATIO, Point
 from oraclelang.graph.vectorised import Entries, Vectorised
+from oraclelang.limits import check_time
 
 _MOST_ROUNDS = 300
 _SETTLED = 1e-13
+_POLISHED_BITS, _MARGIN = 320, 1e4
 
 
 class Model:
@@ -44,9 +48,6 @@ class Model:
         """The other inputs that these chances lead to, and the utilities there. A mask may limit which move."""
         rest = self.origin.copy()
         moving = np.arange(len(rest)) if solving is None else np.flatnonzero(solving)
-        places, ones = np.arange(len(moving)), self.numbers.zeros(len(moving)) + 1
-        by_output = Entries(places, self.options + moving, -ones)
-        by_unknown, direct = Entries(self.options + moving, places, ones), Entries(places, places, ones)
 
         def corrected(state: tuple[Array, Array]) -> tuple[tuple[Array, Array], Any]:
             rest = state[0].copy()
@@ -59,13 +60,18 @@ class Model:
             floor = 1e-287 if state[1] is None else 0.1
             size = (np.abs(residual) / (np.abs(rest[moving]) + floor)).max(initial=0)
             if size > _SETTLED:
-                rest[moving] += self.vectorised.solve(
-                    slopes, by_output, by_unknown, direct, residual[:, None]
-                )[:, 0]
+                rest[moving] += self._corrector(slopes, moving)(residual[:, None])[:, 0]
             return (rest, outputs), size
 
         rest, outputs = newton(corrected, (rest, None), _SETTLED, most_steps=80, patience=80).point
         return rest, outputs[: self.options]
+
+    def _corrector(self, slopes: list[Array], moving: Array) -> Callable[[Array], Array]:
+        """Newton's step for some of the inputs that are not chances, from their residuals."""
+        places, ones = np.arange(len(moving)), self.numbers.zeros(len(moving)) + 1
+        by_output = Entries(places, self.options + moving, -ones)
+        by_unknown, direct = Entries(self.options + moving, places, ones), Entries(places, places, ones)
+        return self.vectorised.solver(slopes, by_output, by_unknown, direct)
 
     def point(self, chances: Array, rest: Array) -> Point:
         return {row: mpq(x) for row, x in zip(self.graph.free, [*chances.tolist(), *rest.tolist()])}
@@ -84,6 +90,8 @@ class Model:
             best = shortfall <= 1e-13 * size
             repeated = best.tobytes() in seen
             if (shortfall <= (1e-8 if repeated else 1e-13) * size)[playing].all():
+                with suppress(Singular), gmpy2.context(precision=_POLISHED_BITS):
+                    playing = self._polished(playing, rest, shortfall <= 1e-8 * size)
                 yield (
                     {row for row, chosen in zip(self.graph.free, playing) if chosen},
                     self.point(playing * 1.0, rest),
@@ -92,6 +100,41 @@ class Model:
             if repeated or (len(seen) > 30 and self.inputs == self.options):
                 return
             playing = best
+
+    def _is_close(self, options: Array) -> bool:
+        """Whether some gate has two of these options that are not one row."""
+        slots = self.vectorised.outputs[: self.options]
+        return bool((self.per_gate(np.maximum, slots * options) != slots)[options].any())
+
+    @np.errstate(all="ignore")
+    def _polished(self, playing: Array, rest: Array, close: Array) -> Array:
+        """Policy iteration goes on among gaps that doubles cannot show, as between two routes far from any wall.
+
+        Residuals are taken in long floats, and corrected in doubles. A gap counts once it is well above them.
+        """
+        if not (len(rest) and self._is_close(close)):
+            return playing
+        long = Vectorised(self.graph, LongFloats())
+        precise, correct, before = long.numbers.array(rest.tolist()), None, np.inf
+        for _ in range(_MOST_ROUNDS):
+            check_time()
+            counts = self.per_gate(np.add, playing * 1)
+            shares = long.numbers.array([0, *[mpq(1, count + 1) for count in range(counts.max())]])
+            outputs, _ = long.evaluate(np.concatenate([shares[playing * counts], precise]), with_slopes=False)
+            utilities, residual = outputs[: self.options], (outputs[self.options :] - precise).astype(float)
+            shortfall = (self.per_gate(np.maximum, utilities) - utilities).astype(float)
+            error, rounding = np.abs(residual).max(), np.abs(rest).max() * 2.0 ** (32 - _POLISHED_BITS)
+            close = shortfall <= _MARGIN * max(error, rounding)
+            if not close[playing].all():
+                playing, correct, before = close, None, np.inf
+            elif not (rounding < error < before / 2 and self._is_close(close)):
+                break
+            else:
+                if correct is None:
+                    slopes = self.vectorised.evaluate(np.concatenate([playing / counts, rest]))[1]
+                    correct = self._corrector(slopes, np.arange(len(rest)))
+                precise, before = precise + correct(residual[:, None])[:, 0], error
+        return playing
 
     def spreads(self) -> Array:
         """How far apart each gate's utilities are, at some fixed points. Dividing by it makes their unit irrelevant."""
