@@ -8,6 +8,7 @@ lazy import inspect
 from oraclelang.compiler.core import Unit
 from oraclelang.compiler.environment import Module
 from oraclelang.compiler.orders import gatherers
+from oraclelang.compiler.outlining import outlined
 from oraclelang.compiler.plain import emit_plain
 from oraclelang.compiler.primitives import PRIMITIVES
 from oraclelang.compiler.scopes import local_names, outer_names, own_nodes
@@ -107,7 +108,7 @@ class Definition(Code):
         return self.plain(runner, function, arguments)
 
     def _first_table(self, runner: Any, function: Function, arguments: tuple[Value, ...]) -> Any:
-        self.table = emit_tabled(self._lowered(tabled=True), self.node.start_pos)
+        self.table = emit_tabled(outlined(self._lowered(tabled=True), self.reads), self.node.start_pos)
         return self.table(runner, function, arguments)
 
     def constants(self) -> list[Any]:

@@ -182,7 +182,7 @@ class _Stages:
         if step.primitive != "call":
             self.line(depth, f"results = rt.every_{step.primitive}({step.arguments}, {row}, stops)", step.at)
         else:
-            site = self.writer.unit.constant(self.writer.unit.place(step.at))
+            site = self.writer.unit.constant(self.writer.unit.place(step.at) if step.is_traced else None)
             following = after.steps[after.start] if after.start < len(after.steps) else None
             if isinstance(following, Return) and following.operands[0] == target:
                 self.filled["out"] = None

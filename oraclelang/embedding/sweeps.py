@@ -1,5 +1,6 @@
 """One program over a grid of settings, here or on threads, processes or a cluster."""
 
+import inspect
 import io
 import itertools
 import os
@@ -141,7 +142,8 @@ def _briefly(interpreter: Interpreter) -> Iterator[Interpreter]:
         finally:
             spent = interpreter.engine
             interpreter.use_backend("exact")
-            vars(spent).clear()  # its records point back at it
+            for slot in inspect.getmembers_static(type(spent), inspect.ismemberdescriptor):
+                delattr(spent, slot[0])  # its parts point back at it
 
 
 def _run(cell: _Cell) -> Row:

@@ -10,7 +10,7 @@ Exploration is either exact, and abandoned if it passes its budget, or cut off a
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from math import inf
 from typing import Any
@@ -50,7 +50,6 @@ from oraclelang.runtime.functions import Code, Function
 from oraclelang.runtime.lists import Long
 from oraclelang.runtime.nesting import Value
 from oraclelang.runtime.values import not_callable
-lazy from oraclelang.explore.factors import Vetting
 lazy from oraclelang.explore.means import Mean
 
 DEEP = 100  # calls, or turns of a loop, past which a program might be endless
@@ -91,7 +90,7 @@ class Calls(Paced):
         "room",
         "stack",
         "turn",
-        "vetting",
+        "vet",
     )
 
     def __init__(self, limits: Limits, cycles: Cycles, counted: bool) -> None:
@@ -107,7 +106,7 @@ class Calls(Paced):
         self.turn = 0  # how many questions the top level has asked
         self.hoping = 0  # calls of `finitely` in progress
         self.means: dict[Code, Mean] = {}  # for the definitions whose means are taken by a shorter way
-        self.vetting: Vetting | None = None  # once a program mentions `factor`
+        self.vet: Callable[[Entry], None] | None = None  # for each run, once a program mentions `factor`
         self._blank = Entry()  # stands in `records` for the next call that is new
         self._reruns: list[tuple[int, Entry]] = []
         self._suspect = 0  # nonzero while members keep finding new outcomes
@@ -299,8 +298,8 @@ class Calls(Paced):
             add_weight(entry.stops, Cut(code), entry.stops.pop(CUT))
         self.depth -= 1
         self.frame = caller
-        if self.vetting:
-            self.vetting.vet(entry)
+        if self.vet:
+            self.vet(entry)
 
     def member(self, entry: Entry) -> Member:
         if entry.member is None:

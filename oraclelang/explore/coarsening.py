@@ -4,6 +4,7 @@ A cycle has a row for each outcome of each call, so tail calls that pass a thous
 times as large. Here a reward r becomes a round number R with chance r/R, and otherwise 0.
 """
 
+from math import ceil
 from typing import Any
 
 from gmpy2 import mpq
@@ -43,7 +44,7 @@ class _Coarse(Code):
         (values, stops), rounded = function.code.table(_Runner(engine), function, arguments), dict[Any, Any]()
         for value, weight in values.items():
             if type(value) in EXACT and value:
-                size = int(abs(value) - (value.denominator == 1)).bit_length()
+                size = (ceil(abs(value)) - 1).bit_length()
                 far = (1 if value > 0 else -1) << _BITS * (1 + max(size - 1, 0) // _BITS)
                 if value != far:
                     add_weight(rounded, 0, weight * (1 - mpq(value, far)))

@@ -90,9 +90,9 @@ class Engine(Questions):
 
     def allow_factors(self) -> None:
         """Called before any code that mentions `factor` runs."""
-        if not self.vetting:
-            self.vetting = Vetting(self.horizon, self.until_done)
-            self.until_done = self.vetting.until_done
+        if not self.vet:
+            vetting = Vetting(self.horizon, self.until_done)
+            self.vet, self.until_done = vetting.vet, vetting.until_done
 
     # Both forms
 
@@ -235,6 +235,11 @@ class Engine(Questions):
         return _certain(self.every_attempt(f, 1, stops), stops)
 
     # The tabled form
+
+    @property
+    def shares_endings(self) -> bool:
+        """See `compiler/outlining`. A horizon counts only the program's own calls."""
+        return not self.horizon.cutting
 
     def every_call(
         self, function: Function, arguments: tuple[Value, ...], weight: Weight, stops: Weights, site: Place

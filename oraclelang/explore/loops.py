@@ -193,6 +193,7 @@ class Loops:
                 )
                 old = onward.get(state)
                 onward[state] = part if old is None else old + part
+            calls.spend(len(pieces))
             if len(onward) > calls.room:
                 calls.overflow()
         return onward

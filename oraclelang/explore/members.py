@@ -1,15 +1,11 @@
 """Defines the weight of each outcome of a cycle's members, and finds which of them recur."""
 
-from typing import Any
-
-from oraclelang.explore.outcomes import DIVERGED, Cut, Weight, Weights
+from oraclelang.explore.outcomes import DIVERGED, Cut, Weights
 from oraclelang.explore.readings import with_stops
 from oraclelang.explore.records import Entry, Forward, Member
 from oraclelang.graph.components import components
 from oraclelang.limits import count_work
-from oraclelang.numbers.unknowns import Unknown, simplest, sum_of_products
-
-type Mixture = list[tuple[Weight, Member]]  # tail calls, each with its weight
+from oraclelang.numbers.unknowns import simplest
 
 
 class Members:
@@ -20,7 +16,6 @@ class Members:
 
     def __init__(self, entries: list[Entry]) -> None:
         self._callees: dict[Member, list[Member]] = {}
-        self._mixed: dict[Any, Member] = {}
         self.tables = {entry: self._defined(entry) for entry in entries}
         self.recursive, callees = set[Member](), self._callees
         self.is_chain = not any(DIVERGED in table for table in self.tables.values())
@@ -37,7 +32,7 @@ class Members:
         variables = member.variables
         if not member.may_grow:
             return variables
-        calls = self._tail_calls(entry)
+        calls = [(weight, x.identity.member) for x, weight in entry.stops.items() if type(x) is Forward]
         count_work(4 * len(variables) * (1 + len(calls)))
         for variable in variables.values():
             variable.left = []
@@ -51,34 +46,3 @@ class Members:
             for outcome, share in outcomes.items():
                 (variables.get(outcome) or variables[Cut(entry.function.code)]).left.append((weight, share))
         return {outcome: simplest(variable) for outcome, variable in variables.items()}
-
-    def _tail_calls(self, entry: Entry) -> Mixture:
-        """In `return go(state, policy(state))`, many callers share the mixture over the policy's options."""
-        calls: Mixture = []
-        by_gate: dict[tuple[Any, int], tuple[Weight, Mixture]] = {}
-        for ending, weight in entry.stops.items():
-            if type(ending) is not Forward:
-                continue
-            if type(weight) is Unknown and weight.op == "*" and (chance := weight.left).op == "gate":
-                key = chance.owner, id(weight.right)
-                (by_gate.get(key) or by_gate.setdefault(key, (weight.right, [])))[1].append(
-                    (chance, ending.identity.member)
-                )
-            else:
-                calls.append((weight, ending.identity.member))
-        if len({gate for gate, _ in by_gate}) > 1:
-            return calls + [(weight, self._as_member(mixture)) for weight, mixture in by_gate.values()]
-        return calls + [
-            (chance * weight, callee) for weight, mixture in by_gate.values() for chance, callee in mixture
-        ]
-
-    def _as_member(self, mixture: Mixture) -> Member:
-        mixed = self._mixed.get(key := tuple(mixture))
-        if mixed is None:
-            mixed, pairs = Member(), dict[Any, list[tuple[Any, Any]]]()
-            for chance, callee in mixture:
-                for outcome, share in callee.variables.items():
-                    pairs.setdefault(outcome, []).append((chance, share))
-            mixed.variables = {outcome: sum_of_products(terms) for outcome, terms in pairs.items()}
-            self._mixed[key], self._callees[mixed] = mixed, [callee for _, callee in mixture]
-        return mixed

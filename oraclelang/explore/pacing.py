@@ -14,7 +14,7 @@ _CHUNK = 256
 class Paced:
     """Runners have slots: past 30 attributes in a dict, CPython looks up each method the slow way."""
 
-    __slots__ = ("depth", "fuel", "limits", "tosses")
+    __slots__ = ("__weakref__", "depth", "fuel", "limits", "tosses")
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits

@@ -80,6 +80,7 @@ class Summing:
     """For one run of one call. Draw 0 holds the call's own symbols."""
 
     asked = True
+    shares_endings = False
 
     def __init__(self, engine: Any, plan: Plan, codes: dict[str, Code]) -> None:
         self.engine, self.plan, self.codes = engine, plan, codes

@@ -15,6 +15,7 @@ from oraclelang.graph.arrays import Array
 from oraclelang.graph.rows import CHANCE, CONSTANT, SUM, Gate, Graph
 from oraclelang.limits import check_time
 
+_MULTIPLIER = np.uint64(0xD1342543DE82EF95)
 _LEAST_CLASSES = (
     1 / 16
 )  # for each square of the rounds; a long thin graph has fewer, and is quick to solve anyway
@@ -49,30 +50,24 @@ class _Terms:
 
     def classes(self) -> Array | None:
         """For each row the first of its class, or None if no two rows were shown to be alike."""
-        labels, factors = (
-            _scrambled(self.labels.astype(np.uint64)),
-            _scrambled(self.factors.astype(np.uint64)),
-        )
-        filled = self.sizes > 0
-        starts = (self.ends - self.sizes)[filled]
-        hashes, rounds, count = labels, 0, 0
+        labels, factors = (_scrambled(_scrambled(x.astype(np.uint64))) for x in (self.labels, self.factors))
+        hashes, totals, rounds = labels, np.zeros(len(factors) + 1, np.uint64), 0
         while True:
-            for step in range(2 + rounds // 8):
-                if step == 1 + rounds // 8:
-                    count = _distinct(hashes)
+            for _ in range(2 + rounds // 8):
                 terms = factors * hashes.take(self.first) * hashes.take(self.second)
-                hashes = labels.copy()
-                hashes[filled] += np.add.reduceat(terms, starts)
-                hashes = _scrambled(hashes)
-            rounds += step + 1
+                np.cumsum(terms, out=totals[1:])
+                before, hashes = (
+                    hashes,
+                    _scrambled(labels + np.diff(totals.take(self.ends), prepend=totals[0])),
+                )
+                rounds += 1
             check_time()
-            if count == len(hashes):
+            count = _distinct(hashes)
+            if count == len(hashes) or count < _LEAST_CLASSES * rounds**2:
                 return None
-            if _distinct(hashes) == count:
+            if count == _distinct(before):
                 _, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
                 return firsts[places] if self._agree(firsts[places], terms) else None
-            if not _LEAST_CLASSES * rounds**2 < count:
-                return None
 
     def _agree(self, leaders: Array, hashes: Array) -> bool:
         """Whether each row has the label and the triples of its leader, once the triples are sorted by their hashes."""
@@ -98,9 +93,8 @@ def _distinct(hashes: Array) -> int:
 
 def _scrambled(numbers: Array) -> Array:
     """Odd, so that a product loses nothing."""
-    for factor in (0x9E3779B97F4A7C15, 0xD1342543DE82EF95):
-        numbers = (numbers ^ numbers >> np.uint64(29)) * np.uint64(factor) + np.uint64(factor)
-    return numbers ^ numbers >> np.uint64(32) | np.uint64(1)
+    mixed = (numbers ^ numbers >> np.uint64(29)) * _MULTIPLIER + _MULTIPLIER
+    return mixed ^ mixed >> np.uint64(32) | np.uint64(1)
 
 
 def lumped(graph: Graph) -> Quotient | None:
