@@ -63,7 +63,8 @@ class Watch:
         self, limits: Limits, progress: Callable[[], None] | None = None, floating: bool = False
     ) -> None:
         self.limits = limits
-        self.floating = floating
+        self.bits = limits.bits
+        self.longest = FLOATING_BITS if floating else limits.bits
         self.simple_keys = False  # whether an inexact key has equalled a simple fraction, which few ever do
         self.progress = progress
         self.deadline = time.monotonic() + min(limits.time, _FOR_EVER)
@@ -106,7 +107,7 @@ def current_limits() -> Limits:
 def longest_denominator() -> int:
     """In bits. A fraction with a longer one carries on as an inexact number, and --float makes that sooner."""
     watch = in_force.get()
-    return FLOATING_BITS if watch and watch.floating else current_limits().bits
+    return watch.longest if watch else _DEFAULTS.bits
 
 
 def check_length(length: int, work: int | None = None) -> None:
@@ -119,9 +120,20 @@ def check_length(length: int, work: int | None = None) -> None:
 
 def check_bits(bits: Any) -> None:
     if watch := in_force.get():
-        if bits > watch.limits.bits:
+        if bits > watch.bits:
             raise watch.limits.reached("digits")
         _count(watch, int(bits) >> 4)
+
+
+def stays_exact(above: int, below: int) -> bool:
+    """For a new fraction whose two parts have so many bits. It may not be too large, but it may be too long."""
+    watch = in_force.get()
+    if not watch or below > watch.longest:
+        return below <= longest_denominator()
+    if above - below > watch.bits:
+        raise watch.limits.reached("digits")
+    _count(watch, (above if above > below else below) >> 4)
+    return True
 
 
 def count_work(items: int) -> None:

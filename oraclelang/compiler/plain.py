@@ -15,6 +15,7 @@ WATCH_EVERY = 256
 _VOCABULARY = {
     "__builtins__": {"type": type, "int": int, "str": str, "tuple": tuple, "len": len},
     "UNBOUND": UNBOUND,
+    "ONE": 1,  # multiplying a fraction by it would copy the fraction
     "Function": Function,
     "Stop": Stop,
     "pack": pack,

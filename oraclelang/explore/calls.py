@@ -49,7 +49,7 @@ from oraclelang.numbers.unknowns import OUTSIDE, Variable
 from oraclelang.runtime.functions import Code, Function
 from oraclelang.runtime.lists import Long
 from oraclelang.runtime.nesting import Value
-from oraclelang.runtime.values import not_callable
+from oraclelang.runtime.values import EXACT, not_callable
 lazy from oraclelang.explore.means import Mean
 
 DEEP = 100  # calls, or turns of a loop, past which a program might be endless
@@ -346,8 +346,8 @@ class Calls(Paced):
             out.update(table.values)
         else:
             for value, share in table.values.items():
-                old = out.get(value)
-                out[value] = weight * share if old is None else old + weight * share
+                part, old = weight if type(share) is int and share == 1 else weight * share, out.get(value)
+                out[value] = part if old is None else old + part
         for outcome, share in table.stops.items():
             if type(outcome) is Failure and site:
                 outcome = outcome.through(site)
@@ -384,8 +384,8 @@ class Calls(Paced):
                 member.variables[outcome] = (
                     learner.stops if isinstance(outcome, Outcome) else learner.values
                 )[outcome]
-            if len(member.variables) > _MANY_PASSED_ON + len(learner.values) and member.averaging:
-                if self._mean(member.averaging).turns_coarse():
+            if len(member.variables) > _MANY_PASSED_ON + len(learner.values) and type(outcome) in EXACT:
+                if member.averaging and self._mean(member.averaging).turns_coarse():
                     raise Restart
             member.view = None
             news += [(forwarder, outcome) for forwarder in member.forwarders]

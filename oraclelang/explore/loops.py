@@ -9,6 +9,8 @@ solves it.
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from gmpy2 import mpq
+
 from oraclelang.explore.calls import DEEP, MANY_OUTCOMES, Calls
 from oraclelang.explore.outcomes import CUT, DIVERGED, Weight, Weights, add_weight
 from oraclelang.explore.records import FIRST_NAME_BIT
@@ -152,6 +154,7 @@ class Loops:
 
     def __init__(self, calls: Calls) -> None:
         self.calls = calls
+        self.lists: dict[State, State] = {}  # equal lists from many tables are one object
         self.remainders: dict[Body, _Remainder] = {}
 
     def _transition(
@@ -185,12 +188,14 @@ class Loops:
         pieces, _, _, stopped = body(calls, fixed, ((),), item)
         if stopped:
             _add_multiple(exits[-1], sum(states.values()), stopped)
+        products: dict[int, list[tuple[Value, Weight]]] = {}  # most lists share a few weights
+        known: Weights = {}
         for (items,), weight in states.items():
-            for (piece,), share in pieces.items():
-                part, state = (
-                    weight if type(share) is int and share == 1 else weight * share,
-                    (concatenate(items, piece),),
-                )
+            if (parts := products.get(id(weight))) is None:
+                parts = products[id(weight)] = [(piece, weight * share) for (piece,), share in pieces.items()]
+                parts[:] = [(piece, known.setdefault(x, x) if type(x) is mpq else x) for piece, x in parts]
+            for piece, part in parts:
+                state = (concatenate(items, piece),)
                 old = onward.get(state)
                 onward[state] = part if old is None else old + part
             calls.spend(len(pieces))
@@ -240,6 +245,10 @@ class Loops:
                     take = self._appended if only_appends else self._followed
                     states = take(body, fixed, states, item, (left, out, stops))
                     _weigh(self.calls, len(states))
+            if only_appends:
+                if len(self.lists) > _REMEMBERED_TERMS:
+                    self.lists.clear()
+                return {self.lists.setdefault(state, state): weight for state, weight in states.items()}
             _add_multiple(left, 1, states)
             return left
         calls, loop = self.calls, _Running(self.calls, states, out, stops)
