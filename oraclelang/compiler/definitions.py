@@ -75,7 +75,7 @@ class Definition(Code):
         self.leaf = not looping and called.isdisjoint(_SLOW_OR_RANDOM)
         calls = [node for node in nodes if isinstance(node, tree.Call)]
         self.forwards = (
-            not (looping or self.node.parameters)
+            not looping
             and [self._builtin_called(call) for call in calls] == [None]
             and not calls[0].keywords
             and isinstance(calls[0].callee, tree.Name)

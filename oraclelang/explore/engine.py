@@ -6,6 +6,7 @@ plain primitives below raise `NeedsTable` when one is not. The `every_` primitiv
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -27,7 +28,7 @@ from oraclelang.explore.outcomes import (
     add_weight,
 )
 from oraclelang.explore.questions import Oracle, Questions, in_cycle, is_negligible
-from oraclelang.explore.records import OPEN, PARTIAL, ROUGH, Entry, threshold_key
+from oraclelang.explore.records import OPEN, PARTIAL, ROUGH, Entry, Question, threshold_key
 from oraclelang.explore.weights import at_least, over, probability, sign_of_score, weighted_options
 from oraclelang.limits import Limits
 from oraclelang.numbers.compare import compare
@@ -379,13 +380,27 @@ class Engine(Questions):
 
     def _call_behind(self, f: Value) -> Entry | None:
         """The call of g, when f is g with its arguments, or `lambda: g(x)`."""
-        if type(f) is not Function or not (f.code is APPLIED or f.code.forwards):
+        if type(f) is not Function or not (
+            f.code is APPLIED or (f.code.forwards and not f.code.arity and not f.code.signature.gathers)
+        ):
             return None
         self.frame.marks |= f.code.reads
         function, arguments = (
             without_input(f, "sample") if f.code is APPLIED else f.code.plain(self._taker, f, ())
         )
         return self.entry(function, arguments)
+
+    def outcomes(self, question: Question, machine: Machine) -> Table:
+        """An option that only makes one call needs no record of its own, unless an error must pass through it."""
+        function, arguments = machine
+        if function.code.forwards and self._runs_directly and not (self.horizon.cutting or self.means):
+            question.marks |= function.code.reads
+            with suppress(Stop):
+                callee, given = function.code.plain(self._taker, function, arguments)
+                entry = self.entry(callee, given)
+                if entry.marks & OPEN or not entry.stops:
+                    return entry
+        return super().outcomes(question, machine)
 
     def _directly(self, entry: Entry | None) -> Table | None:
         """What sampling gives, straight from that call's table. An error or a cycle takes the long way."""

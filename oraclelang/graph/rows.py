@@ -5,7 +5,6 @@ themselves. Every other row follows from those: in order, or as the least soluti
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -61,7 +60,7 @@ class Graph:
         self.zeros: list[int] = []  # rows that a simplification took to be 0, which a solution must bear out
         self.floating = floating  # whether a large loop may be solved in balls, though its numbers are exact
         self.work = [0]  # terms computed so far, also by its copies
-        self._constant_rows: dict[Any, int] = {1: 0}
+        self._constant_rows: dict[Any, int] = {(1, 1): 0}
 
     def add(self, kind: str, operands: Any = ()) -> int:
         self.kinds.append(kind)
@@ -69,7 +68,7 @@ class Graph:
         return len(self.kinds) - 1
 
     def constant(self, number: Any) -> int:
-        key = (id(number),) if type(number) is Real else number
+        key = id(number) if type(number) is Real else number.as_integer_ratio()  # quicker to hash
         row = self._constant_rows.get(key)
         if row is None:
             row = self._constant_rows[key] = self.add(CONSTANT)
@@ -156,12 +155,6 @@ class Graph:
             needed |= new
             pending += new
         return needed
-
-    def restricted_to(self, rows: set[int]) -> Graph:
-        """A copy that computes only these."""
-        part = copy(self)
-        part.order = [step for step in self.order if rows_of(step)[0] in rows]
-        return part
 
     def evenly(self, playing: set[int] | None = None) -> Point:
         """Equal chances for the options in play, which by default are all."""

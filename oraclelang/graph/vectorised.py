@@ -75,7 +75,7 @@ class Vectorised:
         self.constants, self.exponents = _constants(graph), _exponents(graph)
         utilities = [row for gate in graph.gates for row in gate.utilities]
         definitions = [graph.operands[row][0] for row in graph.values]
-        needed = self.needed = graph.decisive_rows()
+        needed = graph.decisive_rows()
         loops = [[row for row in block if row in needed] for block in graph.order if type(block) is list]
         self.inputs = graph.free + [row for block in loops for row in block]
         self.branching = np.array(

@@ -127,7 +127,7 @@ class Code:
 
     chancy = False  # known to need `table` when it is asked about
     leaf = False  # too quick to be worth memoising
-    forwards = False  # it takes no arguments, and only returns the result of one call
+    forwards = False  # it only returns the result of one call
     is_native = False  # written in Python
     recursive = False
     never_returns = False  # as its text shows

@@ -66,7 +66,7 @@ class Search:
         if graph.gates and graph.size >= SMALL:
             with suppress(Singular):
                 for playing, near in self.model.best_responses():
-                    yield self._on_decisive_part(near | graph.evenly(playing))
+                    yield self.best_responses(near | graph.evenly(playing))
         # Beliefs settle late along the path, and in a large cycle a wrong guess at them is dear.
         early = 2 * (graph.size >= SMALL and RATIO in graph.kinds)
         yield self.path_end(self.model, 0, _STATIONS[early:])
@@ -83,14 +83,6 @@ class Search:
                     found = self.path_end(Model(Vectorised(graph, LongFloats())), seed, stations)
                 yield found
             yield self.path_end(self.model, seed + 3, _STATIONS)
-
-    def _on_decisive_part(self, start: Point) -> Found:
-        """Best responses, with the other rows computed only once, at the end."""
-        graph = self.graph
-        if graph.is_open or RATIO in graph.kinds or not graph.floating:
-            return self.best_responses(start)
-        found = Search(graph.restricted_to(self.model.vectorised.needed)).best_responses(start)
-        return found and Candidate.at(graph, found.point, found.proved)
 
     def scattered(self, tries: int) -> Iterator[Found]:
         """From best responses to pure starts, such as every gate's first option, and from uneven paths."""
