@@ -178,6 +178,9 @@ class TestOwn:
 
         assert printed("print(prob(lambda: flip(1/3)))", backend=Rough) == "~0.25"
 
+    def test_an_option_with_many_outcomes(self):
+        assert quiet(backend=Cautious).eval("argmax([0, 1], lambda a: a * choose(range(700)))") == 1
+
     def test_an_endless_machine(self):
         interpreter = quiet(backend=Cautious)
         interpreter.run(GEOMETRIC)

@@ -17,7 +17,7 @@ from oraclelang.backends import protocol
 from oraclelang.backends.exact import ExactBackend, refuse_deep_nesting
 from oraclelang.errors import Fault, OracleLangError, SettingError, Stop, Unsettled
 from oraclelang.explore import readings
-from oraclelang.explore.horizon import Abandoned
+from oraclelang.explore.horizon import Abandoned, Restart
 from oraclelang.explore.machines import Machine
 from oraclelang.explore.outcomes import Weights
 from oraclelang.explore.questions import Questions, in_cycle, is_negligible
@@ -65,7 +65,7 @@ class ForeignBackend(ExactBackend):
     def _called(self, method: str, *arguments: Any) -> Any:
         try:
             return getattr(self.backend, method)(*arguments)
-        except Stop, Abandoned, OracleLangError, _InCycle:
+        except Stop, Abandoned, Restart, OracleLangError, _InCycle:
             raise
         except Exception as error:
             raise Fault(f"{self.name}.{method} raised {type(error).__name__}: {error}") from error
