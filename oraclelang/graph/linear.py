@@ -220,6 +220,7 @@ def sparse_factors(data: Any, rows: Any, columns: Any, size: int) -> Any:
     """SuperLU's factors of a matrix of doubles, or None.
 
     Its `splu` can crash on a singular matrix. The incomplete form does not, and is complete if it drops nothing.
+    It too can crash if it is given `relax`.
     """
     matrix = csc_array((data, (rows, columns)), shape=(size, size))
     matrix.eliminate_zeros()
@@ -227,13 +228,7 @@ def sparse_factors(data: Any, rows: Any, columns: Any, size: int) -> Any:
         return None
     try:
         return spilu(
-            matrix,
-            drop_tol=0,
-            drop_rule="basic",
-            diag_pivot_thresh=0.01,
-            permc_spec="MMD_AT_PLUS_A",
-            relax=1,
-            panel_size=1,
+            matrix, drop_tol=0, drop_rule="basic", diag_pivot_thresh=0.01, permc_spec="MMD_AT_PLUS_A"
         )
     except RuntimeError:
         return None
