@@ -14,7 +14,7 @@ _CGROUPS = {
     "": ("/sys/fs/cgroup", "memory.max"),
     "memory": ("/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
 }
-_FRAMES_PER_CALL = 14
+_FRAMES_PER_CALL = 16
 _MOST_FRAMES = 2**31 - 1
 _YOUNG_OBJECTS = 30_000_000  # tables live long and hold no garbage, so frequent collection only costs time
 _WORTH_COLLECTING = 1_000_000

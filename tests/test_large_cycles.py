@@ -7,6 +7,8 @@ import mpmath
 import pytest
 from support import error_of, quiet
 
+from oraclelang import Limits
+
 SHOP = """
     def policy(stock):
         return argmax(range(8 - stock), lambda order: profit(stock, order))
@@ -92,3 +94,17 @@ def test_gaps_below_double_precision_decide():
             sides = [(after[max(x - 1, 0)], after[min(x + 1, 399)]) for x in range(400)]
             values = [(9 * max(pair) + min(pair)) / 20 for pair in sides]
     assert ol.eval("[best(x) for x in range(400)]") == [-1 if left > right else 1 for left, right in sides]
+
+
+def test_a_shared_ending_is_no_deeper():
+    program = """
+        def less(n): return n - 1
+        def fall(n, unused):
+            m = n - flip(0)
+            if m == 0:
+                return 1
+            return fall(less(m), None)
+        """
+    ol = quiet(limits=Limits(depth=1000))
+    ol.run(program)
+    assert ol.eval("prob(lambda: fall(900, None))") == 1

@@ -48,7 +48,6 @@ class Draw(Step):
     """A call, or a primitive whose result may be random."""
 
     branches = True
-    is_traced = True  # whether an error that comes through it lists its place
 
     def __init__(
         self, primitive: str, target: Atom, operands: Sequence[Atom], template: str, at: int

@@ -59,8 +59,7 @@ def outlined(unit: Unit, reads: int) -> Unit:
         own.parameters, own.captures, own.gathers, own.body = live, [], False, steps
         shares, result = unit.variable(), unit.variable()
         callee = unit.constant(Function(_Ending(own, reads)))
-        call = Draw("call", result, [callee, *live], "{0}, " + slots(len(live), 1), at)
-        call.is_traced = False
+        call = Draw("ending", result, [callee, *live], "{0}, " + slots(len(live), 1), at)
         block[start:] = [
             Op("{t} = rt.shares_endings", [shares], [], at),
             Branch(shares, [call, Return(result, at)], steps, at),

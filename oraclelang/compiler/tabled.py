@@ -179,10 +179,14 @@ class _Stages:
     def _draw(self, step: Draw, after: _Rest, depth: int, path: _Path) -> None:
         target, row, own = step.targets[0], path.weight or "1", f"u{path.draws}"
         self.fans += step.primitive != "flip"
+        if step.primitive == "ending":  # see `outlining`
+            self.filled["out"] = None
+            self.line(depth, f"rt.pour(rt.ending({step.arguments}), {row}, out, stops, None)", step.at)
+            return
         if step.primitive != "call":
             self.line(depth, f"results = rt.every_{step.primitive}({step.arguments}, {row}, stops)", step.at)
         else:
-            site = self.writer.unit.constant(self.writer.unit.place(step.at) if step.is_traced else None)
+            site = self.writer.unit.constant(self.writer.unit.place(step.at))
             following = after.steps[after.start] if after.start < len(after.steps) else None
             if isinstance(following, Return) and following.operands[0] == target:
                 self.filled["out"] = None

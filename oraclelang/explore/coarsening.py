@@ -31,6 +31,9 @@ class _Runner:
         function, arguments = coarse(Machine(function, arguments))
         return self.engine.table(function, arguments, tail)  # type: ignore[no-any-return]
 
+    def ending(self, function: Function, arguments: tuple[Value, ...]) -> Table:
+        return self.engine.ending(_COARSE, (function, arguments))  # type: ignore[no-any-return]
+
 
 class _Coarse(Code):
     chancy = True

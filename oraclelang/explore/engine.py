@@ -242,6 +242,13 @@ class Engine(Questions):
         """See `compiler/outlining`. A horizon counts only the program's own calls."""
         return not self.horizon.cutting
 
+    def ending(self, function: Function, arguments: tuple[Value, ...]) -> Table:
+        """A tail call that the program did not write, and so makes it no deeper."""
+        self.depth -= 1
+        table = self.table(function, arguments, True)
+        self.depth += 1
+        return table
+
     def every_call(
         self, function: Function, arguments: tuple[Value, ...], weight: Weight, stops: Weights, site: Place
     ) -> Results:
