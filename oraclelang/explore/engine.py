@@ -245,9 +245,10 @@ class Engine(Questions):
     def ending(self, function: Function, arguments: tuple[Value, ...]) -> Table:
         """A tail call that the program did not write, and so makes it no deeper."""
         self.depth -= 1
-        table = self.table(function, arguments, True)
-        self.depth += 1
-        return table
+        try:
+            return self.table(function, arguments, True)
+        finally:
+            self.depth += 1
 
     def every_call(
         self, function: Function, arguments: tuple[Value, ...], weight: Weight, stops: Weights, site: Place
