@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 from peers.workloads import utilities
 
 Numbers = list[list[Fraction]]  # those on each line of an output
@@ -87,6 +88,28 @@ def best_three(dice: int) -> float:
     )
 
 
+def best_chance(n: int, column: int) -> float:
+    """For `mdp`, by value iteration."""
+    pays, values = np.zeros((n, n)), np.zeros((n, n))
+    pays[-1, column] = 0.05
+    for _ in range(1000):
+        after = np.pad(pays + 0.95 * values, 1, mode="edge")
+        sides = np.array([after[2:, 1:-1], after[:-2, 1:-1], after[1:-1, 2:], after[1:-1, :-2]])
+        values = 0.8 * sides.max(axis=0) + 0.2 * sides.mean(axis=0)
+    return values[0, 0]
+
+
+def best_profit(n: int) -> float:
+    """For `stock`, by value iteration."""
+    stock, order, demand = np.ogrid[: n + 1, :16, :12]
+    sold = np.minimum(stock + order, demand)
+    left, values = stock + order - sold, np.zeros(n + 16)
+    pays = np.where(stock + order <= n, 5 * sold - 2 * order - 4 * (order > 0) - left / 10, -np.inf)
+    for _ in range(400):
+        values[: n + 1] = (0.1 * pays + 0.9 * values[left]).mean(axis=2).max(axis=1)
+    return values[0]
+
+
 def alone(program: str, settings: str, is_right: Callable[[Numbers], bool]) -> Row:
     return Row(program, settings, is_right=is_right)
 
@@ -129,7 +152,10 @@ ROWS = [
     alone("online", "n=2000", close_to(lambda: last_prediction(2000))),
     alone("corridors", "n=100 m=120", lambda numbers: 0 < numbers[0][0] < math.inf),
     alone("dice", "N=12", close_to(lambda: best_three(12))),
-    # These two values are from the Quantitative Verification Benchmark Set.
+    Row("mdp", "n=100 column=33", floating=True, is_right=close_to(lambda: best_chance(100, 33))),
+    alone("stock", "n=120", close_to(lambda: best_profit(120))),
+    # These values are from the Quantitative Verification Benchmark Set.
     alone("consensus", "N=4", close_to(lambda: 325 / 1024)),
     alone("herman", "N=11", close_to(lambda: 192 / 11)),
+    alone("herman", "N=13", close_to(lambda: 320 / 13)),
 ]

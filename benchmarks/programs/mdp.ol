@@ -1,5 +1,6 @@
 # The best chance of standing in the far corner of a slippery n by n grid, when time stops with chance 1/20 a step.
 n = 30
+column = n - 1  # any other spoils the symmetry
 STEPS = [[0, 1], [1, 0], [0, -1], [-1, 0]]
 
 def slide(cell, step):
@@ -11,6 +12,6 @@ def best(cell):
 
 def wins(cell, step):
     onward = slide(cell, step)
-    return wins(onward, best(onward)) if flip(0.95) else onward == [n - 1, n - 1]
+    return wins(onward, best(onward)) if flip(0.95) else onward == [n - 1, column]
 
 print(expect(lambda: wins([0, 0], best([0, 0]))))
