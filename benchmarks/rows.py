@@ -5,8 +5,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
 from peers.workloads import utilities
+lazy import numpy as np  # a child's peak memory starts at that of this process
 
 Numbers = list[list[Fraction]]  # those on each line of an output
 
