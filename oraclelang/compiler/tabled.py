@@ -196,9 +196,8 @@ class _Stages:
                 return
             self.line(depth, f"results = rt.every_call({step.arguments}, {row}, stops, {site})", step.at)
         first = self._saved(after, self.liveness.after[step] - {target}, depth)
-        first += [f"{own} = {row} if {own} is ONE else {own} if {row} is ONE else {row} * {own}"] * bool(
-            path.weight
-        )
+        if path.weight:
+            first.append(f"{own} = {row} if {own} is ONE else {own} if {row} is ONE else {row} * {own}")
         onward = _Path(own, path.draws + 1, (*path.marks, frozenset([target])))
         self._stage(f"for {target}, {own} in results:", onward, after, depth, first)
 
