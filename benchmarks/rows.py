@@ -154,8 +154,10 @@ ROWS = [
     alone("dice", "N=12", close_to(lambda: best_three(12))),
     Row("mdp", "n=100 column=33", floating=True, is_right=close_to(lambda: best_chance(100, 33))),
     alone("stock", "n=120", close_to(lambda: best_profit(120))),
-    # These values are from the Quantitative Verification Benchmark Set.
+    # These two values are from the Quantitative Verification Benchmark Set.
     alone("consensus", "N=4", close_to(lambda: 325 / 1024)),
     alone("herman", "N=11", close_to(lambda: 192 / 11)),
-    alone("herman", "N=13", close_to(lambda: 320 / 13)),
+    alone(
+        "herman", "N=13", close_to(lambda: 4 * 4 * 4 * 5 / 13)
+    ),  # three tokens with gaps a, b, c take 4abc/N
 ]

@@ -125,17 +125,6 @@ def check_bits(bits: Any) -> None:
         _count(watch, int(bits) >> 4)
 
 
-def stays_exact(above: int, below: int) -> bool:
-    """For a new fraction whose two parts have so many bits. It may not be too large, but it may be too long."""
-    watch = in_force.get()
-    if not watch or below > watch.longest:
-        return below <= longest_denominator()
-    if above - below > watch.bits:
-        raise watch.limits.reached("digits")
-    _count(watch, (above if above > below else below) >> 4)
-    return True
-
-
 def count_work(items: int) -> None:
     """Steps on large values are slow, so they cannot wait for a runner to look at the clock."""
     if watch := in_force.get():

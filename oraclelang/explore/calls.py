@@ -29,6 +29,7 @@ from oraclelang.explore.outcomes import (
     Weight,
     Weights,
     add_weight,
+    add_weights,
     outcome_of,
 )
 from oraclelang.explore.pacing import TANK, Paced
@@ -344,10 +345,8 @@ class Calls(Paced):
         """A callee's whole table, when the caller returns its result."""
         if type(weight) is int and weight == 1 and not out:
             out.update(table.values)
-        else:
-            for value, share in table.values.items():
-                part, old = weight if type(share) is int and share == 1 else weight * share, out.get(value)
-                out[value] = part if old is None else old + part
+        elif table.values:
+            add_weights(out, weight, table.values)
         for outcome, share in table.stops.items():
             if type(outcome) is Failure and site:
                 outcome = outcome.through(site)

@@ -388,24 +388,29 @@ class Engine(Questions):
 
     def _call_behind(self, f: Value) -> Entry | None:
         """The call of g, when f is g with its arguments, or `lambda: g(x)`."""
-        if type(f) is not Function or not (
-            f.code is APPLIED or (f.code.forwards and not f.code.arity and not f.code.signature.gathers)
-        ):
+        if type(f) is not Function:
             return None
-        self.frame.marks |= f.code.reads
-        function, arguments = (
-            without_input(f, "sample") if f.code is APPLIED else f.code.plain(self._taker, f, ())
+        if f.code is APPLIED:
+            function, arguments = without_input(f, "sample")
+            return self.entry(function, arguments)
+        return (
+            self._forwarded(f, ())
+            if f.code.forwards and not (f.code.arity or f.code.signature.gathers)
+            else None
         )
-        return self.entry(function, arguments)
+
+    def _forwarded(self, function: Function, arguments: tuple[Value, ...]) -> Entry:
+        """The one call that this function makes."""
+        self.frame.marks |= function.code.reads
+        callee, given = function.code.plain(self._taker, function, arguments)
+        return self.entry(callee, given)
 
     def outcomes(self, question: Question, machine: Machine) -> Table:
         """An option that only makes one call needs no record of its own, unless an error must pass through it."""
         function, arguments = machine
         if function.code.forwards and self._runs_directly and not (self.horizon.cutting or self.means):
-            question.marks |= function.code.reads
             with suppress(Stop):
-                callee, given = function.code.plain(self._taker, function, arguments)
-                entry = self.entry(callee, given)
+                entry = self._forwarded(function, arguments)
                 if entry.marks & OPEN or not entry.stops:
                     return entry
         return super().outcomes(question, machine)

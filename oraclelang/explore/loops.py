@@ -12,7 +12,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from oraclelang.explore.calls import DEEP, MANY_OUTCOMES, Calls
-from oraclelang.explore.outcomes import CUT, DIVERGED, Weight, Weights, add_weight
+from oraclelang.explore.outcomes import CUT, DIVERGED, Weight, Weights, add_weight, add_weights
 from oraclelang.explore.records import FIRST_NAME_BIT
 from oraclelang.explore.transitions import Exit, State, Transition, Turn, Vector, multiplied_out
 from oraclelang.explore.weights import over
@@ -26,15 +26,9 @@ from oraclelang.runtime.nesting import Value
 type Body = Callable[[Any, State, State, Value], Turn]
 type Exits = tuple[Weights, Weights, Weights]  # leave, out and stops
 _SHORT = 12  # turns, below which plain fractions are quicker
-_SHORT_LIST = 64
+_SHORT_LIST = 64  # the same for a comprehension, whose states never recur
 _REMEMBERED_TERMS = 100_000
 _LEFT = object()
-
-
-def _add_multiple(table: Weights, weight: Weight, part: Weights) -> None:
-    for key, share in part.items():
-        old = table.get(key)
-        table[key] = weight * share if old is None else old + weight * share
 
 
 def _weigh(calls: Calls, states: int) -> None:
@@ -154,7 +148,7 @@ class Loops:
 
     def __init__(self, calls: Calls) -> None:
         self.calls = calls
-        self.lists: dict[State, State] = {}  # equal lists from many tables are one object
+        self.lists: dict[State, State] = {}
         self.remainders: dict[Body, _Remainder] = {}
 
     def _transition(
@@ -177,7 +171,7 @@ class Loops:
         for state, weight in states.items():
             for table, part in zip(tables, body(calls, fixed, state, item)):
                 if part:
-                    _add_multiple(table, weight, part)
+                    add_weights(table, weight, part)
                     if len(table) > calls.room:
                         calls.overflow()
         return onward
@@ -187,7 +181,7 @@ class Loops:
         calls, onward = self.calls, dict[State, Weight]()
         pieces, _, _, stopped = body(calls, fixed, ((),), item)
         if stopped:
-            _add_multiple(exits[-1], sum(states.values()), stopped)
+            add_weights(exits[-1], sum(states.values()), stopped)
         products: dict[int, list[tuple[Value, Weight]]] = {}  # most lists share a few weights
         known: Weights = {}
         for (items,), weight in states.items():
@@ -202,6 +196,12 @@ class Loops:
             if len(onward) > calls.room:
                 calls.overflow()
         return onward
+
+    def _interned(self, states: Weights) -> Weights:
+        """Equal lists from many tables become one object."""
+        if len(self.lists) > _REMEMBERED_TERMS:
+            self.lists.clear()
+        return {self.lists.setdefault(state, state): weight for state, weight in states.items()}
 
     def for_each(
         self,
@@ -223,7 +223,7 @@ class Loops:
             left = self._run_each(body, items, uses_item, fixed, {state: 1}, returned, stopped)
             shared = done[key] = left, returned, stopped
         for table, part in zip((out, stops), shared[1:]):
-            _add_multiple(table, weight, part)
+            add_weights(table, weight, part)
         self.calls.spend(len(shared[0]))
         return {end: weight * share for end, share in shared[0].items()}
 
@@ -240,16 +240,15 @@ class Loops:
         only_appends = getattr(body, "only_appends", False)
         if len(items) <= (_SHORT_LIST if only_appends else _SHORT):
             left: Weights = {}
+            take = self._appended if only_appends else self._followed
             for item in items:
-                if states:
-                    take = self._appended if only_appends else self._followed
-                    states = take(body, fixed, states, item, (left, out, stops))
-                    _weigh(self.calls, len(states))
+                if not states:
+                    break
+                states = take(body, fixed, states, item, (left, out, stops))
+                _weigh(self.calls, len(states))
             if only_appends:
-                if len(self.lists) > _REMEMBERED_TERMS:
-                    self.lists.clear()
-                return {self.lists.setdefault(state, state): weight for state, weight in states.items()}
-            _add_multiple(left, 1, states)
+                return self._interned(states)
+            add_weights(left, 1, states)
             return left
         calls, loop = self.calls, _Running(self.calls, states, out, stops)
         steps: dict[tuple[tuple[State, ...], Value], Transition] = {}

@@ -118,3 +118,10 @@ class Table:
 def add_weight(table: Weights, key: Any, weight: Weight) -> None:
     old = table.get(key)
     table[key] = weight if old is None else old + weight
+
+
+def add_weights(table: Weights, weight: Weight, part: Weights) -> None:
+    """Each of its shares, times this weight."""
+    for key, share in part.items():
+        product, old = weight if type(share) is int and share == 1 else weight * share, table.get(key)
+        table[key] = product if old is None else old + product

@@ -11,7 +11,17 @@ from typing import Any
 from oraclelang.errors import Place
 from oraclelang.explore import readings
 from oraclelang.explore.machines import Machine, without_input
-from oraclelang.explore.outcomes import DIVERGED, Cut, Moment, Rejected, Table, Weight, Weights, add_weight
+from oraclelang.explore.outcomes import (
+    DIVERGED,
+    Cut,
+    Moment,
+    Rejected,
+    Table,
+    Weight,
+    Weights,
+    add_weight,
+    add_weights,
+)
 from oraclelang.explore.plans import Plan, Shape
 from oraclelang.explore.records import OPEN, Entry
 from oraclelang.explore.transitions import State, Turn
@@ -244,8 +254,7 @@ class Summing:
                 turns, states = [(body(self, fixed, x, item), w) for x, w in states.items()], {}
                 for turn, weight in turns:
                     for target, part in zip((states, leave, out, stops), turn):
-                        for key, share in part.items():
-                            add_weight(target, key, weight * share)
+                        add_weights(target, weight, part)
             for state, weight in states.items():
                 add_weight(leave, state, weight)
             return leave

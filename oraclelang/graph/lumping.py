@@ -16,9 +16,8 @@ from oraclelang.graph.rows import CHANCE, CONSTANT, SUM, Gate, Graph
 from oraclelang.limits import check_time
 
 _MULTIPLIER = np.uint64(0xD1342543DE82EF95)
-_LEAST_CLASSES = (
-    1 / 16
-)  # for each square of the rounds; a long thin graph has fewer, and is quick to solve anyway
+# For each square of the rounds. A long thin graph has fewer, and is quick to solve anyway.
+_LEAST_CLASSES = 1 / 16
 
 
 class Quotient(NamedTuple):
@@ -40,7 +39,8 @@ class _Terms:
             bags.append([(-1, utility, 0) for utility in gate.utilities])
         codes = {kind: -1 - code for code, kind in enumerate(sorted({"gate", *graph.kinds}))}
         self.labels = np.array([*map(codes.get, graph.kinds), *[codes["gate"]] * len(graph.gates)])
-        for flag, rows in enumerate((graph.chance_values, graph.magnified, _asked(graph))):
+        asked = len(graph.kinds) + np.flatnonzero(graph.asked())
+        for flag, rows in enumerate((graph.chance_values, graph.magnified, asked)):
             self.labels[list(rows)] -= len(codes) << flag
         self.labels[list(graph.constants)] = list(graph.constants)
         self.sizes = np.fromiter(map(len, bags), int, len(bags))
@@ -79,12 +79,6 @@ class _Terms:
         partners = np.arange(len(order)) + (self.ends[leaders] - self.ends)[owners]
         parts = self.factors[order], np.minimum(first, second), np.maximum(first, second)
         return all((part == part[partners]).all() for part in parts)
-
-
-def _asked(graph: Graph) -> list[int]:
-    """The gates that are questions, and not a `max`, numbered after the rows."""
-    answers = set(graph.answers)
-    return [at for at, gate in enumerate(graph.gates, len(graph.kinds)) if gate.chances[0] in answers]
 
 
 def _distinct(hashes: Array) -> int:

@@ -143,6 +143,11 @@ class Graph:
             frozenset(self.chance_values),
         )
 
+    def asked(self) -> list[bool]:
+        """For each gate, whether it is a question, and not a `max`."""
+        answers = set(self.answers)
+        return [gate.chances[0] in answers for gate in self.gates]
+
     def decisive_rows(self) -> set[int]:
         """Those that decide whether a point is a solution, with all that they read."""
         pending = (

@@ -7,11 +7,11 @@ import gmpy2
 from gmpy2 import mpq, mpz
 
 from oraclelang.errors import Fault, plural
-from oraclelang.limits import check_bits, check_length, count_work, longest_denominator, stays_exact
+from oraclelang.limits import check_bits, check_length, count_work, longest_denominator
 from oraclelang.numbers import compare as order
 from oraclelang.numbers import functions
 from oraclelang.numbers.compare import compare
-from oraclelang.numbers.reals import Real, current_ball, inexact
+from oraclelang.numbers.reals import Real, current_ball, inexact, shortened
 from oraclelang.numbers.unknowns import shared
 from oraclelang.runtime.lists import LISTS, SHORT, concatenate, pack
 from oraclelang.runtime.matrices import Matrix
@@ -51,9 +51,11 @@ def _mismatch(symbol: str, a: Value, b: Value) -> Fault:
 def _sized(exact: Any) -> Any:
     """As an int where it is whole, and as an inexact number where it is too long."""
     top, bottom = exact.numerator, exact.denominator
-    above, below = top.bit_length(), bottom.bit_length()
-    if (above > _UNCHECKED_BITS or below > _UNCHECKED_BITS) and not stays_exact(above, below):
-        return inexact(exact)
+    if top.bit_length() > _UNCHECKED_BITS or bottom.bit_length() > _UNCHECKED_BITS:
+        if (result := shortened(exact)) is not exact:
+            return result
+        check_bits(max(top.bit_length() - bottom.bit_length(), 0))
+        count_work(bottom.bit_length() >> 4)
     return int(top) if bottom == 1 else exact
 
 

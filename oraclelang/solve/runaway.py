@@ -71,8 +71,7 @@ def _runs_away_from(graph: Graph, root: Point, rows: list[int], replying: Sequen
 
 def runs_off(graph: Graph, solution: Point) -> bool:
     """The oracle's answers stay as they are, but each `max` follows the values."""
-    answers = set(graph.answers)
-    maxima = [gate for gate in graph.gates if gate.chances[0] not in answers]
+    maxima = [gate for gate, is_asked in zip(graph.gates, graph.asked()) if not is_asked]
     rows, root = graph.magnified, {row: mpq(estimate(solution[row])) for row in graph.free}
     with suppress(Singular):
         return runs_straight_off(graph, root, rows, maxima) or _runs_away_from(graph, root, rows, maxima)
